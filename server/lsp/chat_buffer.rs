@@ -1,0 +1,99 @@
+//! Streams a chat's record into its buffer: versioned edits, one in flight, each confirmed by the change that follows.
+
+use super::convert::Text;
+use super::{Session, extensions};
+use crate::chat::Chat;
+use crate::chat::view::Mirror;
+use crate::host::Document;
+use crate::workspace::disk::MAX_CHAT_BYTES;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use tokio::sync::Notify;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tower_lsp_server::ls_types::Uri;
+
+/// Tokens that arrive within this time share one edit.
+const BATCH: Duration = Duration::from_millis(12);
+/// How long an edit may go unconfirmed before it is made again.
+const CONFIRMATION: Duration = Duration::from_secs(1);
+const ATTEMPTS: u32 = 5;
+
+#[derive(Default)]
+pub struct Buffer {
+    pub edited: Notify,
+    restores: AtomicBool,
+    wakes: Notify,
+}
+
+impl Buffer {
+    pub fn restore(&self) {
+        self.restores.store(true, Ordering::Relaxed);
+        self.wakes.notify_one();
+    }
+}
+
+impl Session {
+    /// Does nothing unless the document is one of the user's chats.
+    pub(super) fn mirror_chat(self: &Arc<Self>, uri: &Uri, closed: CancellationToken) {
+        let Some(chat) = self.host.documents.get(uri.as_str()).and_then(|document| self.host.chat(&document.path).ok())
+        else {
+            return;
+        };
+        *chat.mirror.lock() = Mirror::default();
+        chat.recover();
+        let (session, uri, buffer) = (self.clone(), uri.clone(), Arc::<Buffer>::default());
+        self.buffers.insert(uri.as_str().into(), buffer.clone());
+        tokio::spawn(async move { closed.run_until_cancelled(session.mirror(&uri, &chat, &buffer)).await });
+    }
+
+    async fn mirror(self: &Arc<Self>, uri: &Uri, chat: &Chat, buffer: &Buffer) -> Option<()> {
+        let (mut changes, mut announced, mut failures) = (chat.changes.subscribe(), None, 0);
+        loop {
+            changes.mark_unchanged();
+            let (document, is_busy) = (self.host.documents.get(uri.as_str())?, chat.is_busy());
+            let text = document.source(MAX_CHAT_BYTES).ok()?.text;
+            let edits = chat.mirror.lock().plan(&text, &chat.view(), buffer.restores.load(Ordering::Relaxed));
+            if !edits.is_empty() && failures < ATTEMPTS {
+                let edits = Text { rope: document.rope.clone(), unit: self.editor().unit }.edits(edits);
+                let edit = self.workspace_edit(vec![(uri.clone(), Some(document.version), edits)], None);
+                let (answer, ()) = tokio::join!(self.client.apply_edit(edit), sleep(BATCH));
+                // An editor that ignores versions would apply a second copy, so for it there is no giving up on the first.
+                let may_repeat = self.editor().has_versioned_edits || !answer.is_ok_and(|answer| answer.applied);
+                let has_changed = timeout(
+                    if may_repeat { CONFIRMATION } else { Duration::MAX },
+                    self.next_version(&document, buffer),
+                )
+                .await
+                .is_ok();
+                failures = if has_changed { 0 } else { failures + 1 };
+                continue;
+            }
+            buffer.restores.store(false, Ordering::Relaxed);
+            let state = Some((is_busy, chat.view().len(), chat.record().state.waiting().count()));
+            if std::mem::replace(&mut announced, state) != state || !is_busy {
+                self.refresh_editor();
+                if self.editor().is_ours {
+                    self.client
+                        .send_notification::<extensions::ChatChanged>(
+                            serde_json::json!({ "uri": uri, "busy": is_busy }),
+                        )
+                        .await;
+                }
+            }
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = buffer.wakes.notified() => {}
+                () = self.next_version(&document, buffer), if failures > 0 => {}
+            }
+            failures = 0;
+        }
+    }
+
+    async fn next_version(&self, old: &Document, buffer: &Buffer) {
+        while self.host.documents.get(&old.id).is_some_and(|document| document.version == old.version) {
+            buffer.edited.notified().await;
+        }
+    }
+}

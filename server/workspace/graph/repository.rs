@@ -1,0 +1,79 @@
+//! One repository's artifacts, found by path. This needs no scan, so it is always current.
+
+use super::ignore::Rules;
+use super::{Artifact, FOLDER, Kind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub struct Repository {
+    /// The name that it is imported under.
+    pub import: Option<Arc<str>>,
+    pub root: PathBuf,
+    pub(super) rules: Rules,
+}
+
+impl Repository {
+    pub fn new(import: Option<&str>, root: PathBuf, ignore: &[String]) -> Self {
+        Self {
+            import: import.map(Into::into),
+            root,
+            rules: Rules::default().with("", ignore.iter().map(String::as_str)),
+        }
+    }
+
+    /// The artifact that has this name, or would have it.
+    pub fn artifact(&self, kind: Kind, directory: &str, title: &str) -> Artifact {
+        let path = self.root.join(directory).join(FOLDER).join(format!("{title}{}", kind.suffix()));
+        Artifact { kind, import: self.import.clone(), directory: directory.into(), title: title.into(), path }
+    }
+
+    pub fn find(&self, kind: Kind, directory: &str, title: &str) -> Option<Artifact> {
+        let artifact = self.artifact(kind, directory, title);
+        let exists = artifact.path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir());
+        // Selectors are case-sensitive, and the usual file systems elsewhere are not.
+        let is_exact = || {
+            cfg!(target_os = "linux") || artifact.path.ancestors().take_while(|path| *path != self.root).all(is_listed)
+        };
+        (exists && is_exact() && self.enters(directory)).then_some(artifact)
+    }
+
+    /// The artifact that a file at `path` is, whether or not it exists.
+    pub fn identify(&self, path: &Path) -> Option<Artifact> {
+        let (kind, title) = Kind::of(path.file_name()?.to_str()?)?;
+        let directory = self.directory(path.parent().filter(|folder| folder.ends_with(FOLDER))?.parent()?)?;
+        self.enters(&directory).then(|| self.artifact(kind, &directory, title))
+    }
+
+    fn directory(&self, folder: &Path) -> Option<String> {
+        let names: Option<Vec<_>> = folder.strip_prefix(&self.root).ok()?.iter().map(|name| name.to_str()).collect();
+        Some(names?.join("/"))
+    }
+
+    fn enters(&self, directory: &str) -> bool {
+        let is_walked = |path: &str| {
+            !matches!(path.rsplit('/').next(), Some(".git" | FOLDER)) && !self.root.join(path).is_symlink()
+        };
+        directory.is_empty() || (prefixes(directory).all(is_walked) && self.admits(&self.rules, directory))
+    }
+
+    /// Whether the `.gitignore` files leave out a file of this repository.
+    pub fn is_git_ignored(&self, path: &Path) -> bool {
+        self.directory(path).is_some_and(|path| !self.admits(&Rules::default(), &path))
+    }
+
+    fn admits(&self, rules: &Rules, path: &str) -> bool {
+        let enter = |(rules, parent): (Rules, &str), child| {
+            Some((rules.with_gitignore(parent, &self.root.join(parent)).enter(child)?, child))
+        };
+        prefixes(path).try_fold((rules.clone(), ""), enter).is_some()
+    }
+}
+
+/// `a`, `a/b`, `a/b/c`.
+fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
+}
+
+fn is_listed(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| crate::workspace::disk::entries(folder).iter().any(|entry| entry == path))
+}

@@ -1,0 +1,173 @@
+//! Descriptors from local `.proto` folders and descriptor sets, compiled when they are first needed.
+
+use super::disk::{self, Stamps};
+use super::trust::{self, Grant};
+use super::{Environment, real};
+use crate::tools::Api;
+use crate::tools::descriptors::{File, Library};
+use parking_lot::Mutex;
+use prost::Message;
+use protox::file::{FileResolver, GoogleFileResolver};
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+const MAX_BYTES: usize = 256 << 20;
+const MAX_NESTING: i32 = 64;
+
+/// One entry of `protos` or `descriptor_sets`.
+pub struct Origin {
+    pub path: PathBuf,
+    pub is_folder: bool,
+    /// The `toolset.toml` that names it, unless that is the user's own.
+    pub named_by: Option<PathBuf>,
+    pub is_trusted: bool,
+}
+
+#[derive(Default)]
+pub struct Protos {
+    pub origins: Vec<Origin>,
+    compiled: OnceLock<Compiled>,
+    /// The last libraries that were given these comments, each beside its result.
+    commented: Mutex<Vec<(Arc<Library>, Arc<Library>)>>,
+}
+
+#[derive(Default)]
+pub struct Compiled {
+    pub library: Arc<Library>,
+    /// Source files by import name.
+    pub paths: BTreeMap<String, PathBuf>,
+    /// Each with the origin that it is about.
+    pub errors: Vec<(PathBuf, String)>,
+    stamps: Stamps,
+}
+
+impl Protos {
+    pub fn is_trusted(&self) -> bool {
+        self.origins.iter().all(|origin| origin.is_trusted)
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.compiled.get().is_none_or(|compiled| compiled.stamps.are_current())
+    }
+
+    pub fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| compile(&self.origins))
+    }
+
+    /// A reflected service with the local comments.
+    pub fn comment(&self, api: Api) -> Api {
+        let mut commented = self.commented.lock();
+        if !commented.iter().any(|(plain, _)| Arc::ptr_eq(plain, &api.library)) {
+            commented
+                .insert(0, (api.library.clone(), Arc::new(api.library.commented_by(self.compiled().library.clone()))));
+            commented.truncate(2);
+        }
+        let library = commented.iter().find(|(plain, _)| Arc::ptr_eq(plain, &api.library)).map(|pair| pair.1.clone());
+        Api { library: library.unwrap_or(api.library), service: api.service }
+    }
+
+    /// Without reflection, these files decide what runs unasked, so each such method is a grant of its own.
+    pub fn read_grants(&self) -> Vec<Grant> {
+        let services = self.compiled().library.services();
+        let reads = services.flat_map(|service| {
+            service
+                .methods
+                .iter()
+                .filter(|method| method.has_no_side_effects())
+                .map(|method| read_grant(&service.full_name, &method.name))
+        });
+        reads.collect()
+    }
+
+    pub fn vouches_for(&self, environment: &Environment, service: &str, method: &str) -> bool {
+        self.origins
+            .iter()
+            .filter_map(|origin| origin.named_by.as_ref())
+            .all(|file| trust::covers(environment, file, &[read_grant(service, method)]))
+    }
+}
+
+fn read_grant(service: &str, method: &str) -> Grant {
+    Grant::new(
+        &["no_side_effects", service, method],
+        format!("run {service}/{method} without asking, where its server has no reflection"),
+    )
+}
+
+impl Origin {
+    fn may_read(&self, path: &Path) -> bool {
+        let root = self.named_by.as_deref().and_then(Path::parent);
+        self.is_trusted || root.is_some_and(|root| trust::is_inside(&real(path), root))
+    }
+}
+
+fn compile(origins: &[Origin]) -> Compiled {
+    let (mut compiled, mut files, mut sources) = (Compiled::default(), Vec::new(), BTreeMap::new());
+    for origin in origins.iter().filter(|origin| origin.may_read(&origin.path)) {
+        let read = if origin.is_folder {
+            gather(origin, &origin.path, &mut compiled, &mut sources)
+        } else {
+            compiled.stamps.add(&origin.path);
+            let set = disk::read_bytes(&origin.path, MAX_BYTES).map_err(|error| error.to_string());
+            set.and_then(|bytes| File::decode_set(bytes.into()).map_err(|_| "it is not a FileDescriptorSet".into()))
+                .map(|set| files.extend(set))
+        };
+        compiled.errors.extend(read.err().map(|error| (origin.path.clone(), error)));
+    }
+    let sources = Sources(Arc::new(sources));
+    let mut compiler = protox::Compiler::with_file_resolver(sources.clone());
+    compiler.include_source_info(true).include_imports(true);
+    for (name, (text, origin)) in &*sources.0 {
+        let Err(error) = compiler.open_file(name) else { continue };
+        // Imports often live in a registry. Types link by name, so parsing alone loses only the custom options.
+        match protox::file::File::from_source(name, text).ok().filter(|_| error.is_file_not_found()) {
+            Some(parsed) => files.extend(File::decode(parsed.file_descriptor_proto().encode_to_vec().into())),
+            None => compiled.errors.push((origin.clone(), format!("{error:?}"))),
+        }
+    }
+    files.splice(..0, File::decode_set(compiler.encode_file_descriptor_set().into()).unwrap_or_default());
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.name.clone()));
+    Compiled { library: Arc::new(Library::new(files)), ..compiled }
+}
+
+/// Each file's text and origin, by import name.
+type Texts = BTreeMap<String, (String, PathBuf)>;
+
+fn gather(origin: &Origin, folder: &Path, compiled: &mut Compiled, sources: &mut Texts) -> Result<(), String> {
+    compiled.stamps.add(folder);
+    folder.read_dir().map_err(|error| error.to_string())?;
+    for path in disk::entries(folder) {
+        let name = path.strip_prefix(&origin.path).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+        if path.is_dir() && !path.is_symlink() && !path.ends_with(".git") {
+            gather(origin, &path, compiled, sources)?;
+        } else if name.ends_with(".proto") && origin.may_read(&path) && !sources.contains_key(&name) {
+            compiled.stamps.add(&path);
+            let text = disk::Source::read(&path, MAX_BYTES).map_err(|error| format!("{name}: {error}"))?.text;
+            // The compiler recurses without a limit of its own.
+            let mut depths = text.bytes().scan(0, |depth, byte| {
+                *depth = (*depth + i32::from(byte == b'{') - i32::from(byte == b'}')).max(0);
+                Some(*depth)
+            });
+            if depths.any(|depth| depth > MAX_NESTING) {
+                return Err(format!("{name} is nested more than {MAX_NESTING} levels deep"));
+            }
+            sources.insert(name.clone(), (text.to_string(), origin.path.clone()));
+            compiled.paths.insert(name, path);
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone)]
+struct Sources(Arc<Texts>);
+
+impl FileResolver for Sources {
+    fn open_file(&self, name: &str) -> Result<protox::file::File, protox::Error> {
+        self.0.get(name).map_or_else(
+            || GoogleFileResolver::new().open_file(name),
+            |(text, _)| protox::file::File::from_source(name, text),
+        )
+    }
+}
