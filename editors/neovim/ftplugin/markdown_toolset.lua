@@ -1,0 +1,3 @@
+if require("toolset.files").kind(0) then
+  require("toolset.highlight").enable()
+end

@@ -1,0 +1,5 @@
+# The globals that Neovim adds to Lua, for selene.
+base: lua51
+globals:
+  vim:
+    any: true
