@@ -142,6 +142,12 @@ async def test_discovery_announces_a_longer_list(echo, connect, version):
         assert not (await client.call_tool("Harbor_ListBoats", {})).is_error
 
 
+async def test_a_method_can_be_called_before_it_is_discovered(echo, connect):
+    async with connect() as client:
+        assert not (await client.call_tool("Harbor_ListBoats", {})).is_error
+    assert [call.method for call in echo.calls] == ["ListBoats"]
+
+
 async def test_read_only_neither_lists_nor_discovers_nor_calls_a_write(echo, connect):
     async with connect("--read-only", "--yes") as client:
         assert (await client.call_tool("Harbor_Discover", {"tools": ["Harbor_Ping"]})).is_error

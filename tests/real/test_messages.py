@@ -1,9 +1,12 @@
 """What is sent and what is shown, with protoc's descriptors and Python's protobuf as the judge."""
 
 import base64
+import re
 
 import pytest
 from jsonschema import Draft202012Validator
+
+from support.workspace import TOO_LARGE
 
 PLAIN = ("harbor.v1.Types", "Plain", "harbor.v1.PlainTypes")
 SPECIAL = ("harbor.v1.Types", "Special", "harbor.v1.SpecialTypes")
@@ -143,3 +146,9 @@ def test_custom_options_survive_reflection(workspace, echo):
     assert boat["required"] == ["display_name"]
     assert not {"name", "create_time"} & set(boat["properties"])
     assert (tools["Harbor_GetBoat"]["read_only"], tools["Harbor_CreateBoat"]["read_only"]) == (True, False)
+
+
+def test_a_schema_of_millions_of_fields_is_refused_not_built(workspace, echo):
+    workspace.toolset("tangle.v1.Tangle", "Pull", schema_configuration={"with_max_depth": 10})
+    assert re.findall(TOO_LARGE, workspace.run("tools", "tools", status=1).stderr) == ["Pull"]
+    assert [finding["code"] for finding in workspace.check()] == ["schema-too-large"]

@@ -10,6 +10,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from jsonschema import Draft202012Validator
 
 from support.temporal import WORKFLOWS, eventually
+from support.workspace import TOO_LARGE
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def test_every_method_derives_or_is_refused_as_too_large(workspace, temporal_url
     workspace.toolset(WORKFLOWS, *names, discovered_method_names=names, schema_configuration={"with_max_depth": depth})
     done = workspace.run("tools", "tools", "--format", "json", status=None)
     tools = json.loads(done.stdout)
-    too_large = re.findall(r"WorkflowService/(\w+) is left out: .*too large", done.stderr)
+    too_large = re.findall(TOO_LARGE, done.stderr)
 
     assert done.returncode == (1 if too_large else 0)
     assert len(tools) + len(too_large) == len(unary_methods) > 100

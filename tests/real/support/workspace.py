@@ -10,6 +10,8 @@ from . import PATIENCE
 BINARY = os.environ["TOOLSET_BIN"]
 KEY_HEADER = "x-api-key"
 KEY = "open-sesame-4711"
+# How `toolset tools` names a method whose schema it will not build.
+TOO_LARGE = r"/(\w+) is left out: .*too large"
 
 
 class Workspace:
