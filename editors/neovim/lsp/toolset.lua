@@ -27,8 +27,8 @@ return {
     return client.name == "toolset" and not client:is_stopped()
   end,
   init_options = { extensions = true },
-  -- The server waits to see each piece of a reply in the buffer before it sends the next.
-  flags = { debounce_text_changes = 0 },
+  -- The server waits to see each piece of a reply before it sends the next. With no pause at all, `:global` floods it.
+  flags = { debounce_text_changes = 10 },
   handlers = {
     ["toolset/changed"] = lazily("toolset.lenses", "refresh_all"),
     ["toolset/chatChanged"] = lazily("toolset.chat", "on_changed"),

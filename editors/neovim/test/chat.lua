@@ -99,8 +99,12 @@ tests["a call from the code action needs no model, and sends the edited request"
   world:keys("/GetIssue<CR>gra")
   world:sees("\\a Approve")
   world:becomes([[getline('.') =~ 'waiting for review']], 1)
-  world:keys('/""<CR>aPAY-2<Esc>\\a')
+  world:keys('/""<CR>aPAY-2"<Esc>\\a')
+  world:is_told("The request is not valid")
+  -- The cursor is still on the mistake.
+  world:keys("x\\a")
   world:sees("A retried webhook")
+  world:becomes("line('.') == line('$')", 1)
 end
 
 tests["the picker changes several tool sets at once"] = function(world)
@@ -141,6 +145,28 @@ tests["a chat goes on after a restart, can be found again, and stays deleted"] =
   world:keys(":Toolset delete<CR>")
   world:becomes("expand('%:t')", "jira.toolset")
   expect.same(vim.fn.filereadable(path), 0)
+end
+
+tests["a lens with no room on its line goes under it"] = function(world)
+  world:open_chat()
+  scenes.ask_with_tools(world, "Close it."):call("CloseSprint", scenes.CLOSE):finish()
+  world:sees("waiting for review \\a Approve")
+  world:keys(":set columns=72<CR>")
+  world:sees("waiting for review\n\\a Approve | \\r Reject")
+end
+
+tests["a chat still works after it is read again from disk"] = function(world)
+  world:open_chat()
+  scenes.ask(world, "One"):think("A thought."):say("First."):finish()
+  scenes.await_end(world, 1)
+  world:keys(":edit<CR>")
+  world:await_server()
+  scenes.ask(world, "Two"):think("Another."):say("Second."):finish()
+  scenes.await_end(world, 2)
+  world:sees("Second.")
+  world:stops_seeing("Another.")
+  world:stops_seeing("A thought.")
+  expect.same(select(2, world:text():gsub("First", "")), 1)
 end
 
 tests["the user's own key replaces the default, in the lens too"] = function(world)

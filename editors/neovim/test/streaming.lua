@@ -54,8 +54,9 @@ end
 
 tests["typing all through a stream loses nothing and doubles nothing"] = function(world)
   world:open_chat()
-  world:keys("AGo.<C-s>")
-  local reply, said, typed = world.model:reply(), "", ""
+  world:keys("AGo.<C-s>Meanwhile")
+  local reply, said, typed = world.model:reply(), "", "Meanwhile"
+  expect.same(reply:last_message(), "Go.")
   local strokes = { "a", "é", " ", "😀", ",", "x<BS>", "b<CR>c", "<Esc>a", "/", "d" }
   local results = { ["x<BS>"] = "", ["b<CR>c"] = "b\nc", ["<Esc>a"] = "" }
   for step = 1, 600 do
@@ -104,21 +105,39 @@ tests["an edit made for version 0 is refused once the user has typed"] = functio
   expect.lacks(world:text(), "stale")
 end
 
-tests["a completion menu in the draft survives a stream"] = function(world)
-  world:open_chat()
-  world:keys("AGo.<C-s>")
-  local reply = world.model:reply():say("Alpha")
-  world:holds("Alpha")
-  world:keys("I like <Cmd>call complete(col('.'), ['pineapple', 'pinecone'])<CR>")
-  world:becomes("pumvisible()", 1)
-  reply:say("\n\nBeta\n\nGamma"):finish()
-  expect.soon(function()
-    expect.has(world:read(world:eval("expand('%:p')"):gsub("chat%.md$", "record.jsonl")), "Gamma")
-  end)
-  world:keys("<C-n><C-y>!")
-  scenes.await_end(world, 1)
-  expect.same(draft(world), "I like pineapple!")
-  expect.has(world:text(), "Alpha\n\nBeta\n\nGamma")
+-- Each is begun in the draft "one two three", and finished after lines have streamed in.
+for name, case in pairs({
+  ["an operator"] = { begin = "0wd", mode = "no", finish = "w", draft = "one three" },
+  ["a selection"] = { begin = "0wv", mode = "v", finish = "elx", draft = "one three" },
+  ["a search"] = { begin = "0d/thr", mode = "c", finish = "<CR>", draft = "three" },
+  ["a completion menu"] = {
+    begin = "A <Cmd>call complete(col('.'), ['four', 'five'])<CR>",
+    mode = "ic",
+    finish = "<C-n><C-y>!",
+    draft = "one two three four!",
+  },
+}) do
+  tests[name .. " in the draft survives a stream"] = function(world)
+    world:open_chat()
+    local reply = scenes.ask(world, "Go."):say("Alpha")
+    world:holds("Alpha")
+    world:keys("Aone two three<Esc>" .. case.begin)
+    world:becomes("mode(1)", case.mode)
+    world:lua([[
+      local handlers = vim.lsp.get_clients()[1].handlers
+      local apply = handlers["workspace/applyEdit"]
+      handlers["workspace/applyEdit"] = function(...)
+        vim.g.edit_came = 1
+        return apply(...)
+      end
+    ]])
+    reply:say("\n\nBeta\n\nGamma"):finish()
+    world:becomes("g:edit_came", 1)
+    world:keys(case.finish)
+    scenes.await_end(world, 1)
+    expect.same(draft(world), case.draft)
+    expect.has(world:text(), "## Assistant\n\nAlpha\n\nBeta\n\nGamma\n\n> **Used")
+  end
 end
 
 tests["the window follows the stream until the user moves away"] = function(world)

@@ -68,6 +68,7 @@ return function(client, buffer)
     end,
   })
   vim.api.nvim_create_autocmd("BufWinEnter", { group = group, buffer = buffer, callback = refresh_soon })
+  vim.api.nvim_create_autocmd("WinResized", { group = group, callback = refresh_soon })
   vim.api.nvim_create_autocmd({ "LspDetach", "BufUnload" }, {
     group = group,
     buffer = buffer,

@@ -32,6 +32,14 @@ local function in_undo_step(buffer, change)
   joinable[buffer] = vim.lsp.util.buf_versions[buffer]
 end
 
+---An operator, a selection, a search and a completion menu each remember where they began by line number.
+---If lines moved meanwhile, `dw` would delete all the way from the old place.
+---@return boolean
+local function is_midway()
+  local mode = vim.api.nvim_get_mode().mode
+  return vim.fn.pumvisible() == 1 or not (mode == "n" or vim.startswith(mode, "i"))
+end
+
 ---@param failure lsp.ResponseError?
 ---@param params lsp.ApplyWorkspaceEditParams
 ---@param context lsp.HandlerContext
@@ -43,8 +51,7 @@ function M.on_request(failure, params, context)
     return vim.lsp.handlers["workspace/applyEdit"](failure, params, context)
   end
   local uri, version = change.textDocument.uri, change.textDocument.version
-  -- Completion remembers its place by line number, so lines must not move under an open menu.
-  while files.loaded(uri) == vim.api.nvim_get_current_buf() and vim.fn.pumvisible() == 1 do
+  while files.loaded(uri) == vim.api.nvim_get_current_buf() and is_midway() do
     timing.await(timing.after_mode_change)
   end
   local buffer, client = files.loaded(uri), vim.lsp.get_client_by_id(context.client_id)

@@ -1,4 +1,4 @@
----Shows lenses at the ends of their lines, each with its key.
+---Shows lenses, each with its key, at the end of their line or else under it.
 ---
 ---Neovim 0.11 never refreshes lenses by itself, and 0.12 does not while text keeps changing, as in a reply.
 local keys = require("toolset.chat.keys")
@@ -15,18 +15,30 @@ function M.clear(buffer)
 end
 
 ---@param buffer integer
+---@return integer columns Of text, in the narrowest window that shows it.
+local function width_of(buffer)
+  return vim.iter(vim.fn.win_findbuf(buffer)):fold(vim.o.columns, function(width, window)
+    local info = vim.fn.getwininfo(window)[1]
+    return math.min(width, info.width - info.textoff)
+  end)
+end
+
+---@param buffer integer
 ---@param lenses lsp.CodeLens[]
 local function draw(buffer, lenses)
-  local rows = vim.defaulttable(function()
-    return {}
-  end)
+  local rows = {} ---@type table<integer, string[]>
   for _, lens in ipairs(lenses) do
-    local chunks = rows[lens.range.start.line]
-    table.insert(chunks, { #chunks == 0 and "" or " | ", "LspCodeLensSeparator" })
-    table.insert(chunks, { lens.command.title, "LspCodeLens" })
+    local row, key = lens.range.start.line, keys.of_command(buffer, lens.command.command)
+    rows[row] = rows[row] or {}
+    table.insert(rows[row], key and ("%s %s"):format(key, lens.command.title) or lens.command.title)
   end
-  for row, chunks in pairs(rows) do
-    vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, { virt_text = chunks, hl_mode = "combine", strict = false })
+  for row, titles in pairs(rows) do
+    local line, text = vim.fn.getbufoneline(buffer, row + 1), table.concat(titles, " | ")
+    -- Virtual text is cut off, not wrapped.
+    local fits = vim.fn.strdisplaywidth(line .. " " .. text) <= width_of(buffer)
+    local mark = fits and { virt_text = { { text, "LspCodeLens" } } }
+      or { virt_lines = { { { line:match("^%s*") .. text, "LspCodeLens" } } } }
+    vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, mark)
   end
 end
 
@@ -41,18 +53,15 @@ function M.refresh(buffer)
     if not vim.api.nvim_buf_is_loaded(buffer) or context.version ~= vim.lsp.util.buf_versions[buffer] then
       return
     end
-    lenses = lenses or {}
-    for _, lens in ipairs(lenses) do
-      local key = keys.of_command(buffer, lens.command.command)
-      lens.command.title = key and ("%s %s"):format(key, lens.command.title) or lens.command.title
-    end
     M.clear(buffer)
     if vim.fn.has("nvim-0.12") == 0 then
-      -- It shows them in the same place, and `vim.lsp.codelens.run()` knows only those that it was handed.
-      vim.lsp.codelens.on_codelens(nil, lenses, context) ---@diagnostic disable-line: deprecated
-    elseif not vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
-      draw(buffer, lenses)
+      -- There `vim.lsp.codelens.run()` knows only the lenses that it was handed, and draws them again afterwards.
+      vim.lsp.codelens.save(lenses, buffer, client.id) ---@diagnostic disable-line: deprecated
+      vim.lsp.codelens.display({}, buffer, client.id) ---@diagnostic disable-line: deprecated
+    elseif vim.lsp.codelens.is_enabled({ bufnr = buffer }) then
+      return
     end
+    draw(buffer, lenses or {})
   end, buffer)
 end
 

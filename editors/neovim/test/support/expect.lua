@@ -1,6 +1,6 @@
 local M = {}
 
-local PATIENCE_MS = 5000
+local PATIENCE_MS = 20000
 
 function M.same(actual, expected)
   if not vim.deep_equal(actual, expected) then

@@ -15,11 +15,8 @@ local function set_going(command, next_call)
   if buffer then
     edits.start_undo_step(buffer)
   end
-  local is_current = buffer == vim.api.nvim_get_current_buf()
-  if is_current and next_call then
-    follow.visit(0, next_call)
-  elseif is_current then
-    follow.resume(vim.api.nvim_get_current_win())
+  if buffer == vim.api.nvim_get_current_buf() then
+    follow.plan(next_call)
   end
   server.execute(command.command, argument)
 end

@@ -1,6 +1,16 @@
 ---A reply grows above the draft. So a window follows it while its cursor is in the draft, and otherwise stays put.
 local M = {}
 
+---@type { place: integer[], next_call?: toolset.Waiting }?
+local planned
+
+---@param window integer
+---@return integer[]
+local function place_of(window)
+  local buffer = vim.api.nvim_win_get_buf(window)
+  return { window, buffer, vim.lsp.util.buf_versions[buffer], unpack(vim.api.nvim_win_get_cursor(window)) }
+end
+
 ---@return integer row Of the current buffer's last `## You`, or 0.
 local function draft_row()
   for row = vim.fn.line("$"), 1, -1 do
@@ -30,6 +40,13 @@ function M.visit(window, waiting)
   end)
 end
 
+---Has the next edit take the cursor to `next_call`, or else to the draft, unless the user has done anything by then.
+---It does not move at once, since a request that the server refuses has to be mended where it is.
+---@param next_call? toolset.Waiting
+function M.plan(next_call)
+  planned = { place = place_of(vim.api.nvim_get_current_win()), next_call = next_call }
+end
+
 ---If the current window is following, scrolls it so that no rows are wasted below the draft.
 function M.fill_window()
   if vim.fn.line(".") < draft_row() then
@@ -53,6 +70,12 @@ end
 ---@param change fun()
 function M.across(buffer, change)
   local following = vim.tbl_filter(function(window)
+    if planned and vim.deep_equal(planned.place, place_of(window)) then
+      if not planned.next_call then
+        return true
+      end
+      M.visit(window, planned.next_call)
+    end
     return vim.api.nvim_win_call(window, function()
       return vim.fn.line(".") >= draft_row()
     end)

@@ -64,7 +64,7 @@ function M.on_changed(_, params)
   end
 end
 
----Opens a chat where its user will type: in the waiting request, or else under the last `## You`.
+---Opens a chat where its user is needed: at the waiting call, or else under the last `## You`.
 ---@param failure lsp.ResponseError?
 ---@param params lsp.ShowDocumentParams
 ---@param context lsp.HandlerContext
