@@ -1,0 +1,62 @@
+// The status item: whether the server runs, and how its engines are.
+
+import * as vscode from "vscode";
+import { State } from "vscode-languageclient/node";
+import type { Inventory } from "./inventory";
+import { withoutIcons } from "./messages";
+import { isFailing } from "./protocol";
+import { DOCUMENTS, type Server } from "./server";
+
+interface Status {
+  text: string;
+  tooltip: string;
+  command: string;
+  severity?: "error" | "warning";
+}
+
+export function showStatus(server: Server, inventory: Inventory): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
+  item.name = "Toolset";
+  const update = (): void => {
+    const { severity, ...shown } = status(server, inventory);
+    Object.assign(item, shown);
+    item.backgroundColor = severity && new vscode.ThemeColor(`statusBarItem.${severity}Background`);
+    const document = vscode.window.activeTextEditor?.document;
+    if (inventory.listings.length > 0 || (document && vscode.languages.match(DOCUMENTS, document))) {
+      item.show();
+    } else {
+      item.hide();
+    }
+  };
+  return vscode.Disposable.from(
+    item,
+    server.onDidChange(update),
+    inventory.onDidChange(update),
+    vscode.window.onDidChangeActiveTextEditor(update),
+  );
+}
+
+function status(server: Server, { listings }: Inventory): Status {
+  if (server.state === State.Starting) {
+    return { text: "$(loading~spin) Toolset", tooltip: "The server is starting.", command: "toolset.server.showLogs" };
+  }
+  if (server.state !== State.Running) {
+    const tooltip = "The server is not running. Click to start it.";
+    return { text: "$(error) Toolset: stopped", tooltip, command: "toolset.server.restart", severity: "error" };
+  }
+  if (!vscode.workspace.isTrusted) {
+    const tooltip = "In Restricted Mode no engine is dialled and no model is asked.";
+    return { text: "$(shield) Toolset: offline", tooltip, command: "workbench.trust.manage" };
+  }
+  const engines = listings.flatMap(({ toolSets }) => toolSets.flatMap(({ engine }) => engine ?? []));
+  const lines = new Set(engines.map(({ name, address, detail }) => `${name} (${address}): ${detail}`));
+  const tooltip = [...lines].join("\n") || "No tool set names a known engine.";
+  const command = listings.length > 0 ? "toolset.toolSets.focus" : "toolset.server.showLogs";
+  const failing = engines.find(isFailing);
+  if (failing) {
+    const text = `$(warning) ${withoutIcons(failing.name)}: ${failing.detail}`;
+    return { text, tooltip, command: failing.state === "untrusted" ? "toolset.trust" : command, severity: "warning" };
+  }
+  const connected = new Set(engines.filter(({ state }) => state === "ready").map(({ name }) => name)).size;
+  return { text: connected ? `$(tools) Toolset: ${String(connected)} connected` : "$(tools) Toolset", tooltip, command };
+}
