@@ -8,6 +8,8 @@ from support.protos import HARBOR, HARBOR_IMPORTS, OWN, protoc
 from support.workspace import marks
 
 SERVICE = "harbor.v1.Harbor"
+EDITION = (OWN / "editions.proto").read_text()
+UNDELIMITED_EDITION = EDITION.replace(" [features.message_encoding = DELIMITED]", "")
 
 
 @pytest.fixture
@@ -37,12 +39,27 @@ def test_comments_that_reflection_lacks_reach_the_model(workspace, echo, local, 
     assert workspace.check() == []
 
 
-def test_comments_come_from_an_edition_file_too(workspace, echo):
-    workspace.write("protos/editions.proto", (OWN / "editions.proto").read_text())
+def test_an_edition_file_gives_comments_unless_it_is_delimited(workspace, echo):
+    workspace.write("protos/editions.proto", UNDELIMITED_EDITION)
     workspace.configure(engine=echo.url, settings='protos = ["protos"]')
     workspace.toolset("editions.v1.Editions")
     assert workspace.check() == []
     assert workspace.tools()["Editions_Echo"]["description"] == "Sends every feature back."
+
+    workspace.write("protos/editions.proto", EDITION)
+    findings = workspace.check(status=1)
+    assert marks(findings) == [("local-descriptors", "protos")]
+    assert "`descriptor_sets`" in findings[0]["message"]
+
+
+def test_an_edition_is_called_from_its_source(workspace, serve, protos):
+    server = serve(has_reflection=False)
+    workspace.write("protos/editions.proto", UNDELIMITED_EDITION)
+    workspace.configure(engine=server.url, settings='protos = ["protos"]')
+    workspace.toolset("editions.v1.Editions")
+    arguments = {"id": 0, "explicit": 0, "implicit": 0, "packed": [1, 2], "expanded": [1, 2], "rank": "RANK_MATE"}
+    workspace.call("Echo", arguments)
+    assert server.calls[0].request == protos.parse("editions.v1.Features", arguments)
 
 
 def test_reflection_wins_over_a_stale_file(workspace, echo):

@@ -237,14 +237,20 @@ async def test_an_untrusted_repository_is_not_dialled_until_it_is_trusted(worksp
 async def test_failures_are_tool_errors_that_a_model_can_act_on(echo, connect):
     echo.replies["GetBoat"] = lambda _, context: context.abort(grpc.StatusCode.NOT_FOUND, "no such boat")
     user = User("accept")
-    async with connect(tools="tools,types", elicitation_callback=user) as client:
+    async with connect(elicitation_callback=user) as client:
         assert "nmae: " in failure(await client.call_tool("Harbor_ScrapBoat", {"nmae": "boats/1"}))
-        # A client in JavaScript would have rounded this number.
-        assert "string" in failure(await client.call_tool("Types_Plain", {"big": 2**53 + 1}))
         assert (user.questions, echo.calls) == ([], [])
         result = await client.call_tool("Harbor_GetBoat", BOAT)
     assert result.is_error
     assert result.structured_content == {"error": {"code": 5, "status": "NOT_FOUND", "message": "no such boat"}}
+
+
+async def test_an_integer_that_the_client_may_have_rounded_is_refused(echo, connect):
+    async with connect(tools="types") as client:
+        # What JavaScript prints after it has parsed 1234567890123456789.
+        assert "string" in failure(await client.call_tool("Types_Plain", {"big": 1234567890123456800}))
+        assert not (await client.call_tool("Types_Plain", {"big": 2**53 - 1})).is_error
+    assert [call.request.big for call in echo.calls] == [2**53 - 1]
 
 
 async def test_cancelling_a_call_cancels_its_rpc_and_no_other(workspace, echo, connect):

@@ -3,6 +3,7 @@
 import base64
 import re
 
+import grpc
 import pytest
 from jsonschema import Draft202012Validator
 
@@ -50,7 +51,6 @@ CANONICAL = {
     "proto2 presence": (LEGACY, {"id": 0, "quantity": 12, "speed": "SLOW"}),
     "proto2 groups": (LEGACY, {"id": 1, "address": {"street": "Quay"}, "line": [{"item": "rope"}, {}]}),
     "proto2 packing": (LEGACY, {"id": 1, "expanded": [1, 2], "packed": [1, 2]}),
-    "a proto2 extension": (LEGACY, {"id": 1, "[legacy.v1.gift_note]": "for Ada"}),
 }
 
 
@@ -110,10 +110,8 @@ def test_an_any_of_an_unknown_type_keeps_its_bytes_and_the_rest_of_the_result(wo
 
 
 REFUSED = {
-    "no LEGACY_REQUIRED field": (EDITIONS, {"explicit": 1}, "id"),
     "zero for a closed enum": (EDITIONS, {"id": 1, "rank": 0}, "rank"),
-    "no required field": (LEGACY, {}, "id"),
-    "no required field in a group": (LEGACY, {"id": 1, "address": {}}, "address.street"),
+    "a proto2 extension": (LEGACY, {"id": 1, "[legacy.v1.gift_note]": "for Ada"}, "[legacy.v1.gift_note]"),
     "a stranger in a proto2 enum": (LEGACY, {"id": 1, "speed": 4}, "speed"),
     "too large a number": (PLAIN, {"big": 2**63}, "big"),
     "a fraction": (PLAIN, {"crew": [{"age": 1.5}]}, "crew[0].age"),
@@ -129,6 +127,27 @@ def test_what_cannot_be_sent_as_written_is_refused_by_its_path(workspace, echo, 
     workspace.toolset(service, method)
     assert f"{path}: " in workspace.refusal(method, arguments)
     assert echo.calls == []
+
+
+@pytest.mark.parametrize(
+    ("target", "arguments", "missing"),
+    [(EDITIONS, {"explicit": 1}, "id"), (LEGACY, {}, "id"), (LEGACY, {"id": 1, "address": {}}, "address.street")],
+)
+def test_a_missing_required_field_is_not_made_up_but_left_to_the_server(workspace, echo, target, arguments, missing):
+    def insist(request, context):
+        context.abort(grpc.StatusCode.INVALID_ARGUMENT, " ".join(request.FindInitializationErrors()))
+
+    service, method, _ = target
+    echo.replies[method] = insist
+    workspace.toolset(service, method)
+    error = workspace.call(method, arguments, status=1)["error"]
+    assert (error["status"], error["message"]) == ("INVALID_ARGUMENT", missing)
+
+
+def test_a_result_leaves_out_its_proto2_extensions(workspace, echo, protos):
+    echo.replies["Echo"] = lambda *_: protos.parse("legacy.v1.Order", {"id": 2, "[legacy.v1.gift_note]": "for Ada"})
+    workspace.toolset("legacy.v1.Legacy")
+    assert workspace.call("Echo", {"id": 1}) == {"id": 2}
 
 
 def test_an_edition_shapes_the_schema(workspace, echo):
