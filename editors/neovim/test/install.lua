@@ -31,6 +31,28 @@ tests["the plugin's own folder works as its root"] = function(world)
   world:sees("onikisu-staging: connected")
 end
 
+tests["the repository works as a package, help included"] = function(world)
+  vim.fn.mkdir(world.home .. "/pack/any/start", "p")
+  vim.uv.fs_symlink(world.repository, world.home .. "/pack/any/start/toolset")
+  world:open(".sgpt/jira.toolset", { plugin = world.home, init = "vim.opt.packpath:prepend(vim.env.HOME)" })
+  world:sees("onikisu-staging: connected")
+  world:keys(":help toolset-keys<CR>")
+  world:sees("<Plug>(toolset-approve)")
+end
+
+tests[":Toolset alone offers its subcommands, and list opens a tool set"] = function(world)
+  world:start("notes.txt")
+  world:lua([[
+    vim.ui.select = function(items, _, on_choice)
+      on_choice(vim.iter(items):find(function(item)
+        return item == "list" or item.selector == "@onikisu//jira"
+      end))
+    end
+  ]])
+  world:keys(":Toolset<CR>")
+  world:becomes("expand('%:p')", world:path("onikisu/.sgpt/jira.toolset"))
+end
+
 tests["a missing binary is explained, and the plugin's own build is found"] = function(world)
   local checkout = fresh_checkout(world)
   world:start(".sgpt/jira.toolset", { plugin = checkout })

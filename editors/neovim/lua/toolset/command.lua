@@ -66,10 +66,7 @@ local function methods()
 end
 
 local function pick_tool_set()
-  server.request("toolset/list", { uri = files.uri(0) }, function(sets)
-    if #sets == 0 then
-      return server.complain("This workspace has no tool sets. `toolset init NAME URL` writes one.")
-    end
+  server.list(files.uri(0), function(sets)
     vim.ui.select(sets, {
       prompt = "Open which tool set?",
       format_item = function(set)

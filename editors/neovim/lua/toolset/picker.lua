@@ -49,10 +49,7 @@ end
 ---@param command lsp.Command
 function M.open(command)
   local uri = (command.arguments[1] --[[@as toolset.Argument]]).uri
-  server.request("toolset/list", { uri = uri }, function(sets)
-    if #sets == 0 then
-      return server.complain("This workspace has no tool sets. `toolset init NAME URL` writes one.")
-    end
+  server.list(uri, function(sets)
     show(uri, sets)
   end)
 end

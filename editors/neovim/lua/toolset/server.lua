@@ -86,6 +86,18 @@ function M.execute(command, argument, on_result)
   M.request("workspace/executeCommand", { command = command, arguments = { argument } }, on_result)
 end
 
+---The tool sets of a workspace, for the user to pick from.
+---@param uri string
+---@param on_sets fun(sets: toolset.Listed[]) Not called if there are none.
+function M.list(uri, on_sets)
+  M.request("toolset/list", { uri = uri }, function(sets)
+    if #sets == 0 then
+      return M.complain("This workspace has no tool sets. `toolset init NAME URL` writes one.")
+    end
+    on_sets(sets)
+  end)
+end
+
 ---The tool sets of the current buffer's workspace, for completion, which cannot be called back.
 ---@return toolset.Listed[]
 function M.list_now()
