@@ -8,10 +8,13 @@ export function withoutIcons(text: string): string {
   return text.replaceAll("$(", "\\$(");
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function showError(error: unknown, ...actions: string[]): Thenable<string | undefined> {
-  const message = error instanceof Error ? error.message : String(error);
   // A notification would turn `[text](command:…)` into a link.
-  return vscode.window.showErrorMessage(message.replaceAll("](", "] ("), ...actions);
+  return vscode.window.showErrorMessage(messageOf(error).replaceAll("](", "] ("), ...actions);
 }
 
 /** A notification would cut the question short, so a confirmation is a dialog and any other choice is a list. */

@@ -11,7 +11,7 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
-import { ask, showError } from "./messages";
+import { ask, messageOf, showError } from "./messages";
 import { changedNotification, chatChangedNotification, type CommandArgument } from "./protocol";
 import { serial } from "./serial";
 
@@ -99,7 +99,7 @@ export class Server {
   }
 
   private async reportFailure(error: unknown): Promise<void> {
-    this.log.error(String(error));
+    this.log.error(messageOf(error));
     const choice = await showError(error, "Open Setting", "Show Logs");
     if (choice === "Open Setting") {
       await vscode.commands.executeCommand("workbench.action.openSettings", "toolset.path");

@@ -10,7 +10,7 @@ import { DOCUMENTS, type Server } from "./server";
 interface Status {
   text: string;
   tooltip: string;
-  command: string;
+  command: string | vscode.Command;
   severity?: "error" | "warning";
 }
 
@@ -48,14 +48,17 @@ function status(server: Server, { listings }: Inventory): Status {
     const tooltip = "In Restricted Mode no engine is dialled and no model is asked.";
     return { text: "$(shield) Toolset: offline", tooltip, command: "workbench.trust.manage" };
   }
-  const engines = listings.flatMap(({ toolSets }) => toolSets.flatMap(({ engine }) => engine ?? []));
+  const engines = listings.flatMap(({ folder, toolSets }) =>
+    toolSets.flatMap(({ engine }) => (engine ? { ...engine, folder } : [])),
+  );
   const lines = new Set(engines.map(({ name, address, detail }) => `${name} (${address}): ${detail}`));
   const tooltip = [...lines].join("\n") || "No tool set names a known engine.";
   const command = listings.length > 0 ? "toolset.toolSets.focus" : "toolset.server.showLogs";
   const failing = engines.find(isFailing);
   if (failing) {
     const text = `$(warning) ${withoutIcons(failing.name)}: ${failing.detail}`;
-    return { text, tooltip, command: failing.state === "untrusted" ? "toolset.trust" : command, severity: "warning" };
+    const trust = { title: "Trust", command: "toolset.trust", arguments: [failing.folder.uri] };
+    return { text, tooltip, command: failing.state === "untrusted" ? trust : command, severity: "warning" };
   }
   const connected = new Set(engines.filter(({ state }) => state === "ready").map(({ name }) => name)).size;
   return { text: connected ? `$(tools) Toolset: ${String(connected)} connected` : "$(tools) Toolset", tooltip, command };

@@ -12,7 +12,7 @@ export class Row extends vscode.TreeItem {
     /** What the row's buttons pass to their commands. */
     readonly argument: CommandArgument,
     readonly children: Row[],
-    item: vscode.TreeItem,
+    item: Partial<vscode.TreeItem>,
   ) {
     super(label, children.length > 0 ? Collapsed : None);
     Object.assign(this, item);
@@ -37,7 +37,7 @@ export function showTree(inventory: Inventory): vscode.Disposable {
 }
 
 function folderRow({ folder, toolSets }: Listing): Row {
-  return new Row(folder.name, {}, toolSets.map(toolSetRow), {
+  return new Row(folder.name, { uri: folder.uri.toString() }, toolSets.map(toolSetRow), {
     collapsibleState: Expanded,
     iconPath: new vscode.ThemeIcon("root-folder"),
   });

@@ -1,6 +1,6 @@
 // One open chat: what its editors do as the server changes it.
 
-import path from "node:path";
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { chatRequest, type ChatState } from "../protocol";
 import { serial } from "../serial";
@@ -26,11 +26,7 @@ export class Chat {
     private readonly server: Server,
     private readonly document: vscode.TextDocument,
   ) {
-    const { dir, base } = path.parse(document.fileName);
-    const watcher = vscode.workspace.createFileSystemWatcher(new vscode.RelativePattern(dir, base), true, true);
     this.subscriptions = vscode.Disposable.from(
-      watcher,
-      watcher.onDidDelete(() => this.state && this.closeTabs()),
       vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => {
         if (textEditor === this.editor) {
           this.follower.scrolled(textEditor);
@@ -71,9 +67,21 @@ export class Chat {
     this.follower.isFollowing = true;
   }
 
+  /** Fills the editor with the end of the chat, if it is being followed. */
+  fill(): void {
+    if (this.editor) {
+      this.follower.fill(this.editor, this.waiting[0]);
+    }
+  }
+
   /** Fetches the state, and marks and folds by it. */
   readonly update = serial(async () => {
-    this.state = (await this.server.request(chatRequest, this.document.uri.toString())) ?? undefined;
+    const state = await this.server.request(chatRequest, this.document.uri.toString());
+    const wasDeleted = this.state && state === null && !existsSync(this.document.fileName);
+    if (wasDeleted) {
+      void this.closeTabs();
+    }
+    this.state = state ?? undefined;
     this.editors.forEach((editor) => editor.setDecorations(waitingStyle, this.waiting));
     // Folding waits for a pause in the stream, which must hold up nothing else.
     void this.fold();
@@ -81,8 +89,9 @@ export class Chat {
 
   private readonly fold = serial(async () => {
     const editor = vscode.window.activeTextEditor;
-    if (editor?.document === this.document && this.state?.version === this.document.version) {
-      await this.folds.closeNew(editor, this.state.folded);
+    const isCurrent = editor?.document === this.document && this.state?.version === this.document.version;
+    if (isCurrent && this.state && (await this.folds.closeNew(editor, this.state.folded))) {
+      this.fill();
     }
   });
 
@@ -90,7 +99,7 @@ export class Chat {
   async settle(): Promise<void> {
     await this.update();
     if (this.state && this.editor) {
-      this.follower.reveal(this.editor, this.waiting[0]?.start.line);
+      this.follower.reveal(this.editor, this.waiting[0]);
     }
     if (this.state && !this.state.busy && this.document.isDirty) {
       await this.document.save();

@@ -37,6 +37,7 @@ export class Chats {
     const chat = this.of(document);
     await chat?.update();
     await vscode.window.showTextDocument(document, { preview: false, selection: chat?.entry });
+    chat?.fill();
   }
 
   dispose(): void {

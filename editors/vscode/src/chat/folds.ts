@@ -6,11 +6,11 @@ import type { FoldingRange } from "vscode-languageclient/node";
 export class Folds {
   private readonly closed = new Set<string>();
 
-  /** VS Code folds only in the active editor, so `editor` must be that one. */
-  async closeNew(editor: vscode.TextEditor, ranges: FoldingRange[]): Promise<void> {
+  /** VS Code folds only in the active editor, so `editor` must be that one. Tells whether any fold closed. */
+  async closeNew(editor: vscode.TextEditor, ranges: FoldingRange[]): Promise<boolean> {
     const due = [...identify(editor.document, ranges)].filter(([, key]) => !this.closed.has(key));
     if (due.length === 0) {
-      return;
+      return false;
     }
     const { version } = editor.document;
     const selectionLines = due.map(([line]) => line);
@@ -22,6 +22,7 @@ export class Folds {
         this.closed.add(key);
       }
     }
+    return due.some(([, key]) => this.closed.has(key));
   }
 }
 

@@ -16,16 +16,27 @@ export class Follower {
     }
   }
 
-  /** Shows the end, and then `line` if that is more important. */
-  reveal(editor: vscode.TextEditor, line?: number): void {
+  /** Shows the end, and then the lenses above a waiting call, which matter more. */
+  reveal(editor: vscode.TextEditor, waiting?: vscode.Range): void {
     if (this.isFollowing) {
-      const end = endOf(editor.document);
-      editor.revealRange(new vscode.Range(end, end));
-      if (line !== undefined) {
-        editor.revealRange(new vscode.Range(line, 0, line, 0));
+      show(editor, endOf(editor.document));
+      if (waiting) {
+        show(editor, new vscode.Position(Math.max(waiting.start.line - 1, 0), 0));
       }
     }
   }
+
+  /** The same, coming from the top, so that a chat that has shrunk leaves no empty screen below it. */
+  fill(editor: vscode.TextEditor, waiting?: vscode.Range): void {
+    if (this.isFollowing) {
+      show(editor, new vscode.Position(0, 0));
+      this.reveal(editor, waiting);
+    }
+  }
+}
+
+function show(editor: vscode.TextEditor, position: vscode.Position): void {
+  editor.revealRange(new vscode.Range(position, position));
 }
 
 export function endOf(document: vscode.TextDocument): vscode.Position {
