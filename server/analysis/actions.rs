@@ -11,9 +11,15 @@ use crate::syntax::wording::counted;
 use crate::syntax::{Edit, Span, timeline};
 use crate::tools::selection::Selection;
 use crate::workspace::graph::Kind;
+use crate::workspace::{SETTINGS_FILE, USUAL_READS};
 
 /// More would bury the other actions. Completion offers them all.
 const MAX_METHODS_OFFERED: usize = 12;
+
+/// Helix's cursor is a selection of one character.
+const QUOTABLE_BYTES: std::ops::Range<usize> = 2..1 << 20;
+
+const ADD_METHOD: &str = "Add method";
 
 pub enum Offer {
     Command(Command),
@@ -30,6 +36,11 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<Offer> {
             if let Some((entry, knowledge)) = toolset.entry_at(span.start).zip(snapshot.knowledge_for(&toolset)) {
                 let method = mention.as_ref().filter(|mention| matches!(mention.thing, Thing::Named(Names::Method)));
                 offers = in_entry(snapshot.text(), &knowledge, entry, method.map(|mention| mention.text.as_str()));
+                let entries = toolset.root.field("tool_sets").filter(|entries| entries.items().len() > 1);
+                offers.extend(entries.map(|entries| {
+                    Offer::Edit("Remove this service".into(), edit::remove(entries, entry.0.span.start))
+                }));
+                commands.extend(mark_reads(&knowledge, entry));
             }
             commands.extend([
                 Command::new(commands::SHOW_TOOLS, "Show what the model sees"),
@@ -62,12 +73,25 @@ pub fn actions(snapshot: &Snapshot, span: Span) -> Vec<Offer> {
         commands.push(Command::new(commands::NEW_CHAT, format!("Chat with this {}", artifact.kind.noun())));
         commands.push(Command::new(commands::OPEN_CHAT, "Open an earlier chat…"));
     }
-    if span.start < span.end && snapshot.kind != FileKind::Chat && span.end - span.start <= 1 << 20 {
+    if snapshot.kind != FileKind::Chat && QUOTABLE_BYTES.contains(&(span.end - span.start)) {
         commands.push(
             Command::new(commands::NEW_CHAT, "Ask about the selection").with("quote", span.slice(snapshot.text())),
         );
     }
-    offers.into_iter().chain(commands.into_iter().map(Offer::Command)).collect()
+    offers.extend(commands.into_iter().map(Offer::Command));
+    offers.sort_by_key(|offer| matches!(offer, Offer::Edit(title, _) if title.starts_with(ADD_METHOD)));
+    offers
+}
+
+/// Most servers declare no method read-only, and then every call waits.
+fn mark_reads(knowledge: &Knowledge, entry: Entry) -> Option<Command> {
+    let (api, path) = (knowledge.api(entry.service()?)?, knowledge.workspace.root.as_ref()?.join(SETTINGS_FILE));
+    let declares_none = api.service.methods.iter().all(|method| !knowledge.subject(&api, method).is_read_only());
+    let is_absent = knowledge.workspace.files().all(|file| file.path != path);
+    let text = format!("[clients.{}]\n{USUAL_READS}\n", quote(&knowledge.client.name));
+    let command = Command::new(commands::CREATE, "Say which methods are read-only, in toolset.toml…");
+    (declares_none && is_absent)
+        .then_some(command.with("target", url::Url::from_file_path(path).ok()?.as_str()).with("text", text))
 }
 
 pub(super) fn verdicts(waiting: &Waiting) -> [Command; 3] {
@@ -116,8 +140,8 @@ fn in_entry(text: &str, knowledge: &Knowledge, entry: Entry, at_method: Option<&
     offers.extend(
         addable
             .iter()
-            .take(MAX_METHODS_OFFERED)
-            .map(|method| add(format!("Add method {}", method.name), &[&method.name])),
+            .take(if at_method.is_some() && addable.len() > MAX_METHODS_OFFERED { 0 } else { MAX_METHODS_OFFERED })
+            .map(|method| add(format!("{ADD_METHOD} {}", method.name), &[&method.name])),
     );
     offers
 }

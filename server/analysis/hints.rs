@@ -41,9 +41,12 @@ pub fn hints(snapshot: &Snapshot, within: Span) -> Vec<(usize, String)> {
             let depths = ["with_max_depth", "with_response_schema_max_depth"]
                 .into_iter()
                 .filter_map(|key| configuration.node?.field(key));
-            hints.extend(depths.map(|depth| (depth.span.end, format!("{} in all", method::tokens(total)))));
+            hints.extend(depths.map(|depth| (depth.span.end, format!("total {}", method::tokens(total)))));
         }
     }
+    // At the end of a line, a hint reads better after the comma.
+    let ends_line = |offset: usize| [",\n", ",\r"].iter().any(|end| snapshot.text()[offset..].starts_with(end));
+    hints.iter_mut().for_each(|(offset, _)| *offset += usize::from(ends_line(*offset)));
     hints.retain(|(offset, _)| within.touches(*offset));
     hints.sort();
     hints

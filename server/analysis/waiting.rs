@@ -15,6 +15,7 @@ pub struct ChatFacts {
     pub waiting: Vec<Waiting>,
     /// Headings of sections that differ from the record.
     pub edited: Vec<Span>,
+    pub has_draft: bool,
     /// What the chat's state allows anywhere in it.
     pub controls: Vec<Command>,
     /// Where the controls are shown as lenses.

@@ -157,7 +157,7 @@ impl Chat {
         let control = |is_offered: bool, name, title: &str| is_offered.then(|| Command::new(name, title));
         let (is_idle, has_waiting) = (!self.is_busy(), record.state.waiting().next().is_some());
         let controls = [
-            control(is_idle, commands::SEND, if has_waiting { "Reject and send" } else { "Send" }),
+            control(is_idle, commands::SEND, if has_waiting && facts.has_draft { "Reject and send" } else { "Send" }),
             control(is_idle && record.state.is_owed_a_reply(), commands::RETRY, "Retry"),
             control(!is_idle || has_waiting, commands::STOP, "Stop"),
             control(true, commands::PICK_TOOLS, "Pick tools…"),

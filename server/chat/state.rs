@@ -67,7 +67,7 @@ impl Call {
 }
 
 impl State {
-    pub(super) fn apply(&mut self, event: Event) {
+    pub fn apply(&mut self, event: Event) {
         match event {
             Event::Created { version, workspace } => (self.version, self.workspace) = (version, workspace),
             Event::User { text } => self.push(Item::User(text)),

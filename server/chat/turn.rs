@@ -148,9 +148,12 @@ impl Chat {
                     bail!("The model's reply was empty.")
                 }
                 Ok(mut completion) => {
-                    completion.calls.iter_mut().for_each(|call| {
-                        call.arguments = setup.secrets.hide_in_data(std::mem::take(&mut call.arguments))
-                    });
+                    for text in
+                        completion.calls.iter_mut().flat_map(|call| [&mut call.id, &mut call.name, &mut call.arguments])
+                    {
+                        *text = setup.secrets.hide_in_data(std::mem::take(text));
+                    }
+                    completion.native.take_if(|native| setup.secrets.occur_in(&native.blocks.to_string()));
                     self.note(Event::Replied {
                         calls: completion.calls,
                         usage: completion.usage,

@@ -9,7 +9,7 @@ use crate::tools::schema::Deriver;
 use crate::tools::{Api, State, ai_engine};
 use crate::workspace::configuration::GrpcClient;
 use crate::workspace::graph::FOLDER;
-use crate::workspace::{Barrier, CONFIGURATION_FILE, Endpoint, disk};
+use crate::workspace::{Barrier, CONFIGURATION_FILE, Endpoint, USUAL_READS, disk};
 use anyhow::{Context as _, bail, ensure};
 use serde_json::{Map, Value, json};
 
@@ -88,7 +88,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
         eprintln!(
             "The server marks no method as read-only, so every call waits for review. To let reads run unasked, put this in toolset.toml:"
         );
-        eprintln!("  [clients.{}]\n  read_only = [\"Get*\", \"List*\", \"Describe*\"]", quote(name));
+        eprintln!("  [clients.{}]\n  {USUAL_READS}", quote(name));
     }
     eprintln!(
         "Next: open the tool set in an editor, and delete the methods that you do not need. `toolset tools {name}` shows what each costs."

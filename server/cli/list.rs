@@ -15,7 +15,7 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
     let graph = Graph::scan(&context.sound_snapshot().await?.workspace);
     let artifacts = graph.artifacts.iter();
     if args.format == Format::Json {
-        terminal::print_json(&artifacts.map(|artifact| json!({ "selector": artifact.selector(), "kind": artifact.kind, "path": context.show(&artifact.path) })).collect())?;
+        terminal::print_json(&artifacts.map(|artifact| json!({ "selector": artifact.selector(), "kind": artifact.kind, "path": context.show(&artifact.path) })).collect::<Vec<_>>())?;
     } else {
         let row = |artifact: &Artifact| {
             [

@@ -70,7 +70,7 @@ pub fn print(context: &Context, checked: &[Checked], style: Style) -> std::io::R
         }
     }
     match style {
-        Style::Json => terminal::print_json(&objects.into()),
+        Style::Json => terminal::print_json(&objects),
         Style::Text if !out.is_empty() => {
             terminal::print(&format!("{out}The codes are explained in {}\n", context.host.diagnostics_page().display()))
         }

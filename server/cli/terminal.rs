@@ -19,7 +19,7 @@ pub fn print_plain(text: &str) -> std::io::Result<()> {
     std::io::stdout().write_all(text.as_bytes())
 }
 
-pub fn print_json(json: &serde_json::Value) -> std::io::Result<()> {
+pub fn print_json(json: &impl serde::Serialize) -> std::io::Result<()> {
     print_plain(&(crate::syntax::inert::json(&serde_json::to_string_pretty(json)?) + "\n"))
 }
 

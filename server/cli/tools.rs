@@ -36,15 +36,15 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
     }
     let rows = sheet::rows(&toolbox);
     match (args.format, &args.method) {
-        (Format::Json, _) => terminal::print_json(&rows.iter().map(Row::json).collect())?,
-        (_, Some(_)) => rows.iter().try_for_each(|row| terminal::print_json(&row.json()))?,
+        (Format::Json, _) => terminal::print_json(&rows)?,
+        (_, Some(_)) => rows.iter().try_for_each(terminal::print_json)?,
         (_, None) => {
             let summary =
                 |row: &Row| inert::line(&clipped(row.tool.description.lines().next().unwrap_or_default(), 60));
             let cells = rows.iter().map(|row| {
                 [row.tool.name.clone(), row.review.into(), row.offered().into(), grouped(row.tokens), summary(row)]
             });
-            let table: Vec<_> = [["TOOL", "RUNS", "OFFERED", "TOKENS", "DESCRIPTION"].map(String::from)]
+            let table: Vec<_> = [["TOOL", "A CALL", "OFFERED", "TOKENS", "DESCRIPTION"].map(String::from)]
                 .into_iter()
                 .chain(cells)
                 .collect();

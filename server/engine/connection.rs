@@ -92,10 +92,7 @@ impl Connection {
             // Proxies that inspect TLS often negotiate no ALPN.
             let tls = ClientTlsConfig::new().domain_name(name).assume_http2(true).timeout(CONNECT_TIME);
             builder = builder.tls_config(match ca {
-                Some(ca) => tls.ca_certificate(Certificate::from_pem(
-                    disk::read_bytes(ca, disk::MAX_FILE_BYTES)
-                        .map_err(|error| format!("the `ca` file cannot be read: {error}"))?,
-                )),
+                Some(ca) => tls.ca_certificate(authorities(ca)?),
                 None => tls.with_native_roots(),
             })?;
         }
@@ -110,6 +107,17 @@ impl Connection {
             }
         });
         Ok(self.channel.get_or_init(|| builder.connect_with_connector_lazy(connector)).clone())
+    }
+}
+
+fn authorities(path: &std::path::Path) -> Result<Certificate, String> {
+    let pem = disk::Source::read(path, disk::MAX_FILE_BYTES)
+        .map_err(|error| format!("the `ca` file cannot be read: {error}"))?
+        .text;
+    if pem.contains("BEGIN CERTIFICATE") {
+        Ok(Certificate::from_pem(&*pem))
+    } else {
+        Err("the `ca` file has no certificate in PEM form".into())
     }
 }
 
@@ -135,15 +143,21 @@ pub fn was_never_sent(status: &Status) -> bool {
     causes(status).any(|cause| cause.is::<tonic::ConnectError>())
 }
 
+pub fn is_too_large(status: &Status) -> bool {
+    status.message().contains("message length too large")
+}
+
 /// What went wrong and at which stage, without the key.
 pub fn explain(status: &Status, endpoint: &Endpoint) -> String {
     let is_tls = matches!(endpoint.address, Address::Tcp { tls: true, .. });
     let text = match causes(status).last().map(|cause| cause.to_string()) {
-        None if status.message().is_empty() => format!("{:?}", status.code()),
+        None if is_too_large(status) => format!("a message is larger than `max_message_bytes` in `toolset.toml` allows ({})", endpoint.max_message_bytes),
+None if status.message().is_empty() => format!("{:?}", status.code()),
         None => format!("{:?} ({})", status.code(), status.message()),
-        Some(cause) if cause.contains("certificate") => {
-            format!("the TLS handshake failed ({cause}); a private authority goes in `ca` in `toolset.toml`")
-        }
+        Some(cause) if cause.contains("expired") => "the TLS handshake failed: the server's certificate has expired".into(),
+Some(cause) if cause.contains("not valid for name") => format!("the TLS handshake failed ({cause}); `authority` in `toolset.toml` sets the name to expect"),
+Some(cause) if cause.contains("UnknownIssuer") => "the TLS handshake failed: the certificate's issuer is unknown (UnknownIssuer); a private one goes in `ca` in `toolset.toml`".into(),
+Some(cause) if cause.contains("invalid peer certificate") => format!("the TLS handshake failed ({cause})"),
         Some(cause)
             if is_tls
                 && was_never_sent(status)

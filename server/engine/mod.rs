@@ -7,7 +7,7 @@ mod reflection;
 mod session;
 
 pub use call::{Reply, STREAM_MESSAGES, STREAM_TIME};
-pub use connection::{Connection, Raw, explain, was_never_sent};
+pub use connection::{Connection, Raw, explain, is_too_large, was_never_sent};
 pub use session::Engine;
 
 use crate::workspace::{Endpoint, Environment};

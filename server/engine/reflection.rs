@@ -1,6 +1,7 @@
 //! Server reflection, v1 and v1alpha, which differ only in name. Questions are pipelined, a round at a time.
 
 use super::connection::{Connection, explain, was_never_sent};
+use crate::syntax::address::Address;
 use crate::tools::descriptors::{File, Library};
 use crate::tools::schema::prose;
 use crate::tools::{Catalog, Failure, State};
@@ -48,10 +49,14 @@ pub async fn reflect(
     let mut causes: Vec<_> = refusals.iter().map(|status| explain(status, &connection.endpoint)).collect();
     causes.dedup();
     let cause = if let [v1, v1alpha] = &causes[..] { format!("v1: {v1}; v1alpha: {v1alpha}") } else { causes.concat() };
+    let is_plaintext = matches!(connection.endpoint.address, Address::Tcp { tls: false, .. });
     let any = |codes: [Code; 2]| refusals.iter().any(|status| codes.contains(&status.code()));
     Err(match refusals.last().map(Status::code) {
         _ if any([Code::Unauthenticated, Code::PermissionDenied]) => Failure::Unauthenticated(cause),
         Some(Code::Unimplemented | Code::NotFound) => Failure::NoReflection(cause),
+        _ if is_plaintext && refusals.iter().all(|status| status.source().is_some() && !was_never_sent(status)) => {
+            Failure::Unreachable(format!("{}; for a TLS server, start the address with `https://`", causes[0]))
+        }
         _ => Failure::Unreachable(cause),
     })
 }

@@ -18,7 +18,7 @@ pub struct Document {
     pub rope: Rope,
     /// Editors hide a byte order mark and the encoding, so those are read from the disk.
     flaw: Option<Flaw>,
-    text: OnceLock<Arc<str>>,
+    text: OnceLock<Arc<String>>,
 }
 
 pub struct Change {
@@ -70,14 +70,20 @@ impl Documents {
     pub fn change(&self, id: &str, version: i32, unit: Unit, changes: impl IntoIterator<Item = Change>) {
         let Some(mut document) = self.0.get_mut(id) else { return };
         let mut rope = document.rope.clone();
+        // Where nobody else holds the text, editing it in place spares a long chat a copy per keystroke.
+        let mut whole = Arc::get_mut(&mut document).and_then(|document| document.text.take()).and_then(Arc::into_inner);
         for Change { range, text } in changes {
             let character = |position| rope.byte_to_char(unit.offset(&rope, position));
             let (start, end) =
                 range.map_or((0, rope.len_chars()), |(from, to)| (character(from.min(to)), character(from.max(to))));
+            whole
+                .iter_mut()
+                .for_each(|whole| whole.replace_range(rope.char_to_byte(start)..rope.char_to_byte(end), &text));
             rope.remove(start..end);
             rope.insert(start, &text);
         }
         *document = document.next(version, rope, document.flaw);
+        whole.into_iter().for_each(|whole| _ = document.text.set(Arc::new(whole)));
     }
 
     /// To be called when files may have changed on disk.

@@ -1,10 +1,10 @@
 //! A workspace's tool sets with the state of their engines, for pickers and views. It dials nothing.
 
-use crate::analysis::{FileKind, Snapshot, expansion, method};
+use crate::analysis::{FileKind, Snapshot, diagnostics, expansion, method};
 use crate::syntax::directives::Name;
 use crate::syntax::toolset::ToolSet;
-use crate::tools::State;
 use crate::tools::selection::Selection;
+use crate::tools::{Lookup, State};
 use crate::workspace::graph::{Artifact, Kind};
 use serde::Serialize;
 
@@ -61,13 +61,14 @@ impl Listed {
         let source = snapshot.read(&artifact.path).unwrap_or_default();
         let toolset = ToolSet::parse(&source.text);
         let knowledge = snapshot.knowledge_for(&toolset);
-        let mut methods = Vec::new();
+        let (mut methods, mut findings) = (Vec::new(), toolset.findings.clone());
         if let Some(knowledge) = knowledge
             .as_ref()
             .filter(|knowledge| knowledge.catalog.state == State::Ready || knowledge.relies_on_local())
         {
             for (entry, api) in toolset.entries().filter_map(|entry| Some((entry, knowledge.api(entry.service()?)?))) {
                 let selection = Selection::new(&api, entry);
+                diagnostics::entry::errors(entry, &selection, &mut findings);
                 let listed = |method: &crate::tools::descriptors::Method| ListedMethod {
                     service: api.service.full_name.to_string(),
                     name: method.name.clone(),
@@ -76,6 +77,10 @@ impl Listed {
                 methods.extend(selection.picks.iter().map(|pick| listed(pick.method)));
             }
         }
+        let is_unknown = |service: &String| {
+            knowledge.as_ref().is_some_and(|knowledge| matches!(knowledge.lookup(service), Lookup::Unknown))
+        };
+        let lacks_service = toolset.services().iter().any(is_unknown);
         let engine = knowledge.map(|knowledge| {
             let (state, detail) = knowledge.state();
             ListedEngine {
@@ -85,7 +90,7 @@ impl Listed {
                 detail,
             }
         });
-        let is_broken = toolset.findings.first_error().is_some() || engine.is_none();
+        let is_broken = findings.first_error().is_some() || engine.is_none() || lacks_service;
         Self {
             selector: artifact.selector(),
             artifact: artifact.clone(),

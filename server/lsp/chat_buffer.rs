@@ -4,7 +4,7 @@ use super::convert::Text;
 use super::{Session, extensions};
 use crate::chat::Chat;
 use crate::chat::view::Mirror;
-use crate::host::Document;
+
 use crate::workspace::disk::MAX_CHAT_BYTES;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -53,46 +53,41 @@ impl Session {
         loop {
             changes.mark_unchanged();
             let (document, is_busy) = (self.host.documents.get(uri.as_str())?, chat.is_busy());
-            let text = document.source(MAX_CHAT_BYTES).ok()?.text;
-            let edits = chat.mirror.lock().plan(&text, &chat.view(), buffer.restores.load(Ordering::Relaxed));
+            let (version, restores) = (document.version, buffer.restores.load(Ordering::Relaxed));
+            let edits = chat.mirror.lock().plan(&document.source(MAX_CHAT_BYTES).ok()?.text, &chat.view(), restores);
+            let edits = Text { rope: document.rope.clone(), unit: self.editor().unit }.edits(edits);
+            drop(document);
             if !edits.is_empty() && failures < ATTEMPTS {
-                let edits = Text { rope: document.rope.clone(), unit: self.editor().unit }.edits(edits);
-                let edit = self.workspace_edit(vec![(uri.clone(), Some(document.version), edits)], None);
+                let edit = self.workspace_edit(vec![(uri.clone(), Some(version), edits)], None);
                 let (answer, ()) = tokio::join!(self.client.apply_edit(edit), sleep(BATCH));
                 // An editor that ignores versions would apply a second copy, so for it there is no giving up on the first.
                 let may_repeat = self.editor().has_versioned_edits || !answer.is_ok_and(|answer| answer.applied);
                 let has_changed = timeout(
                     if may_repeat { CONFIRMATION } else { Duration::MAX },
-                    self.next_version(&document, buffer),
+                    self.next_version(uri, version, buffer),
                 )
                 .await
                 .is_ok();
                 failures = if has_changed { 0 } else { failures + 1 };
                 continue;
             }
-            buffer.restores.store(false, Ordering::Relaxed);
+            buffer.restores.fetch_and(!restores, Ordering::Relaxed);
             let state = Some((is_busy, chat.view().len(), chat.record().state.waiting().count()));
             if std::mem::replace(&mut announced, state) != state || !is_busy {
                 self.refresh_editor();
-                if self.editor().is_ours {
-                    self.client
-                        .send_notification::<extensions::ChatChanged>(
-                            serde_json::json!({ "uri": uri, "busy": is_busy }),
-                        )
-                        .await;
-                }
+                self.tell_ours::<extensions::ChatChanged>(serde_json::json!({ "uri": uri, "busy": is_busy })).await;
             }
             tokio::select! {
                 _ = changes.changed() => {}
                 () = buffer.wakes.notified() => {}
-                () = self.next_version(&document, buffer), if failures > 0 => {}
+                () = self.next_version(uri, version, buffer), if failures > 0 => {}
             }
             failures = 0;
         }
     }
 
-    async fn next_version(&self, old: &Document, buffer: &Buffer) {
-        while self.host.documents.get(&old.id).is_some_and(|document| document.version == old.version) {
+    async fn next_version(&self, uri: &Uri, old: i32, buffer: &Buffer) {
+        while self.host.documents.get(uri.as_str()).is_some_and(|document| document.version == old) {
             buffer.edited.notified().await;
         }
     }

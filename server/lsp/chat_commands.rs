@@ -1,6 +1,7 @@
 //! The commands that start a chat, and those within one.
 
 use super::commands::Arguments;
+use super::extensions::ChatChanged;
 use super::{Session, View};
 use crate::analysis::commands::*;
 use crate::analysis::{FileKind, Snapshot, Waiting, actions};
@@ -71,7 +72,7 @@ impl Session {
             Box::pin(async move { session.ask(&question, &["Send", "Cancel"]).await == Some(0) })
         };
         let (session, (done, is_done)) = (self.clone(), tokio::sync::oneshot::channel::<()>());
-        tokio::spawn(async move {
+        let progress = tokio::spawn(async move {
             let token = ProgressToken::String(uuid::Uuid::new_v4().to_string());
             if session.editor().shows_progress && session.client.create_work_done_progress(token.clone()).await.is_ok()
             {
@@ -82,6 +83,8 @@ impl Session {
         });
         let acted = self.host.act(chat, intent, confirm).await;
         drop(done);
+        // In some editors the end of progress wipes a message that came before it.
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), progress).await;
         acted
     }
 
@@ -167,9 +170,11 @@ impl Session {
 
     async fn delete_chat(&self, chat: &Chat) -> anyhow::Result<()> {
         match self.ask("Delete this chat and its record for good?", &["Delete", "Cancel"]).await {
-            Some(0) => self.host.delete_chat(chat).await,
-            _ => Ok(()),
+            Some(0) => self.host.delete_chat(chat).await?,
+            _ => return Ok(()),
         }
+        self.tell_ours::<ChatChanged>(json!({ "uri": self.uri(&chat.path), "busy": false, "deleted": true })).await;
+        Ok(())
     }
 
     /// Sets the header's tool sets. Without a list, it asks for one to turn on or off.

@@ -91,7 +91,7 @@ impl Session {
         let client = self.client.clone();
         tokio::spawn(async move {
             if let Err(error) = work.await {
-                client.show_message(MessageType::ERROR, plain(&format!("{error:#}"))).await;
+                client.show_message(MessageType::ERROR, plain(&format!("{error:#}").replace('\n', " "))).await;
             }
         });
     }

@@ -162,7 +162,7 @@ impl Session {
     }
 
     pub(super) fn changes(&self, changes: Changes) -> lsp::WorkspaceEdit {
-        let file = |(path, (text, edits)): (PathBuf, (std::sync::Arc<str>, Vec<Edit>))| {
+        let file = |(path, (text, edits)): (PathBuf, (std::sync::Arc<String>, Vec<Edit>))| {
             let edits = Text { rope: Rope::from_str(&text), unit: self.editor().unit }.edits(edits);
             Some((self.uri(&path)?, self.host.documents.at(&path).map(|document| document.version), edits))
         };

@@ -39,7 +39,9 @@ impl Editor {
             has_versioned_edits: get("/workspace/workspaceEdit/documentChanges") == true
                 || get("/workspace/workspaceEdit/resourceOperations").is_array(),
             renames_files: lists("/workspace/workspaceEdit/resourceOperations", "rename"),
-            shows_documents: get("/window/showDocument/support") == true,
+            // Helix does so without saying it.
+            shows_documents: get("/window/showDocument/support") == true
+                || params.client_info.as_ref().is_some_and(|client| client.name == "helix"),
             shows_progress: get("/window/workDoneProgress") == true,
             is_ours: params.initialization_options.as_ref().is_some_and(|options| options["extensions"] == true),
         }

@@ -28,6 +28,14 @@ pub struct About {
     uri: Option<Uri>,
 }
 
+impl super::Session {
+    pub(super) async fn tell_ours<N: Notification<Params = Value>>(&self, params: Value) {
+        if self.editor().is_ours {
+            self.client.send_notification::<N>(params).await;
+        }
+    }
+}
+
 impl Server {
     pub async fn list(&self, about: About) -> Result<Value> {
         let view = self.0.view_or_folder(about.uri.as_ref(), Freshness::Recent).await;

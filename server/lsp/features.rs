@@ -259,11 +259,13 @@ fn symbol(view: &View, found: outline::Symbol) -> DocumentSymbol {
     };
     let children =
         (!found.children.is_empty()).then(|| found.children.into_iter().map(|child| symbol(view, child)).collect());
+    let range = view.text.range(found.span);
+    let selection_range = if found.name_span == found.span { range } else { view.text.range(found.name_span) };
     DocumentSymbol {
         name: found.name,
         kind,
-        range: view.text.range(found.span),
-        selection_range: view.text.range(found.name_span),
+        range,
+        selection_range,
         children,
         detail: None,
         tags: None,

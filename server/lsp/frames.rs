@@ -71,7 +71,10 @@ impl Frames {
     }
 
     pub fn write(&self, message: &impl serde::Serialize) {
-        let body = serde_json::to_string(message).unwrap_or_default();
+        self.write_text(serde_json::to_string(message).unwrap_or_default());
+    }
+
+    pub fn write_text(&self, body: String) {
         let body = self.originals.lock().iter().fold(body, |body, (encoded, original)| body.replace(encoded, original));
         let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
         let mut output = std::io::stdout().lock();

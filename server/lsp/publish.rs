@@ -146,9 +146,7 @@ impl Session {
                 when(editor.refreshes_lenses, Box::pin(client.code_lens_refresh())),
                 when(editor.refreshes_hints, Box::pin(client.inlay_hint_refresh())),
             ];
-            if editor.is_ours {
-                client.send_notification::<extensions::Changed>(serde_json::json!({})).await;
-            }
+            session.tell_ours::<extensions::Changed>(serde_json::json!({})).await;
             futures::future::join_all(refreshes).await;
         });
     }

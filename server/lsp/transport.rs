@@ -6,15 +6,17 @@
 //! - One bad message ends it, while the end of input does not.
 
 use super::frames::Frames;
+use super::server::Server;
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde_json::Value;
+
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use tower::Service;
 use tower_lsp_server::jsonrpc::{Error, Id, Request, Response};
-use tower_lsp_server::{ClientSocket, LanguageServer, LspService};
+use tower_lsp_server::{ClientSocket, LspService};
 
-pub fn run<S: LanguageServer>(mut service: LspService<S>, socket: ClientSocket) -> i32 {
+pub fn run(mut service: LspService<Server>, socket: ClientSocket) -> i32 {
     let frames = Arc::new(Frames::default());
     let (requests, mut responses) = socket.split();
     let output = frames.clone();
@@ -41,17 +43,20 @@ pub fn run<S: LanguageServer>(mut service: LspService<S>, socket: ClientSocket) 
             "shutdown" => is_shut_down = true,
             _ => {}
         }
+        let long_answer =
+            id.clone().filter(|_| !is_shut_down).and_then(|id| service.inner().long_answer(&method, id, &params));
         let request = id.iter().cloned().fold(Request::build(method), |request, id| request.id(id));
         let request = if params.is_null() || is_shut_down { request } else { request.params(params) };
-        let handled = service.call(request.finish());
+        let serialised = |response: Result<Option<Response>, _>| serde_json::to_string(&response.ok()??).ok();
+        let handled = long_answer.unwrap_or_else(|| service.call(request.finish()).map(serialised).boxed());
         let frames = frames.clone();
         let mut answered = Box::pin(async move {
-            let response = match AssertUnwindSafe(handled).catch_unwind().await {
-                Ok(Ok(Some(response))) => Some(response),
-                Ok(_) => id.map(|id| Response::from_error(id, Error::method_not_found())),
-                Err(_) => id.map(|id| Response::from_error(id, Error::internal_error())),
+            let error = match AssertUnwindSafe(handled).catch_unwind().await {
+                Ok(Some(response)) => return frames.write_text(response),
+                Ok(None) => Error::method_not_found(),
+                Err(_) => Error::internal_error(),
             };
-            response.inspect(|response| frames.write(response));
+            id.into_iter().for_each(|id| frames.write(&Response::from_error(id, error.clone())));
         });
         if (&mut answered).now_or_never().is_none() {
             tokio::spawn(answered);
@@ -61,20 +66,14 @@ pub fn run<S: LanguageServer>(mut service: LspService<S>, socket: ClientSocket) 
 }
 
 /// Ends the process when the editor has died and something else still holds the pipe.
-#[cfg(unix)]
-pub async fn follow(editor: u32) {
-    let is_alive = || {
-        rustix::process::Pid::from_raw(editor as i32)
-            .is_some_and(|pid| rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
-    };
-    // From inside a container, the editor's process was never visible.
-    if is_alive() {
-        while is_alive() {
-            tokio::time::sleep(std::time::Duration::from_secs(3)).await;
-        }
-        std::process::exit(1);
-    }
+#[cfg(target_os = "linux")]
+pub fn follow(editor: u32) -> Option<()> {
+    use rustix::event::{PollFd, PollFlags, poll};
+    use rustix::process::{Pid, PidfdFlags, pidfd_open};
+    let process = pidfd_open(Pid::from_raw(editor.try_into().ok()?)?, PidfdFlags::empty()).ok()?;
+    rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&process, PollFlags::IN)], None)).ok()?;
+    std::process::exit(1)
 }
 
-#[cfg(not(unix))]
-pub async fn follow(_: u32) {}
+#[cfg(not(target_os = "linux"))]
+pub fn follow(_: u32) {}

@@ -17,6 +17,11 @@ use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::Arc;
 use tokio::sync::watch;
+use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
+
+/// For answers to requests that came just before the end of input.
+const GRACE: std::time::Duration = std::time::Duration::from_secs(1);
 
 pub struct Options {
     pub directory: PathBuf,
@@ -46,8 +51,19 @@ pub async fn serve(host: Arc<Host>, options: Options) -> anyhow::Result<()> {
         consents: Consents::default(),
         list_changes: watch::Sender::new(()),
     };
-    server.serve(rmcp::transport::stdio()).await?.waiting().await?;
-    Ok(())
+    // At the end of input the SDK would wait for open requests, or call it an error if none has come yet.
+    let (ended, (input, output)) = (CancellationToken::new(), rmcp::transport::stdio());
+    let on_end = ended.clone();
+    let input = InspectReader::new(input, move |bytes| _ = bytes.is_empty().then(|| on_end.cancel()));
+    let served = async { anyhow::Ok(server.serve((input, output)).await?.waiting().await?) };
+    let gone = async {
+        ended.cancelled().await;
+        tokio::time::sleep(GRACE).await
+    };
+    tokio::select! {
+        served = served => if ended.is_cancelled() { Ok(()) } else { served.map(drop) },
+        () = gone => Ok(()),
+    }
 }
 
 /// From this version on, a server sends nothing unasked: it answers with questions, and notifies subscribers.

@@ -55,7 +55,7 @@ impl Server {
         let describe = |tool: &crate::tools::Tool| {
             let is_read_only =
                 !matches!(toolbox.find(&tool.name), Some(Offered::Method(entry)) if !entry.target.is_read_only());
-            let schema = tool.schema.as_object().cloned().unwrap_or_default();
+            let schema = serde_json::from_str::<rmcp::model::JsonObject>(&tool.schema).unwrap_or_default();
             Tool::new(tool.name.clone(), tool.description.clone(), schema)
                 .with_annotations(ToolAnnotations::new().read_only(is_read_only))
         };

@@ -1,7 +1,7 @@
 //! How a call ended, as the JSON that both the model and the user are shown.
 
 use super::Target;
-use crate::engine::{Reply, explain, was_never_sent};
+use crate::engine::{Reply, explain, is_too_large, was_never_sent};
 use crate::syntax::mask::Mask;
 use crate::syntax::wording::snake_case;
 use crate::tools::descriptors::Library;
@@ -52,14 +52,15 @@ impl Outcome {
 }
 
 fn error(target: &Target, library: &Library, renderer: &mut Renderer, status: &Status) -> Value {
-    let endpoint = target.knowledge.client.endpoint.as_ref().ok().filter(|_| status.source().is_some());
+    let endpoint =
+        target.knowledge.client.endpoint.as_ref().ok().filter(|_| status.source().is_some() || is_too_large(status));
     let (code, mut message) = match endpoint {
-        Some(endpoint) => (Code::Unavailable, explain(status, endpoint)),
+        Some(endpoint) => {
+            (if is_too_large(status) { Code::ResourceExhausted } else { Code::Unavailable }, explain(status, endpoint))
+        }
         None => (status.code(), target.knowledge.workspace.keys.hide(status.message())),
     };
-    let is_cut_off = endpoint.is_some()
-        || matches!(code, Code::DeadlineExceeded | Code::Cancelled)
-        || message.contains("message length too large");
+    let is_cut_off = endpoint.is_some() || matches!(code, Code::DeadlineExceeded | Code::Cancelled);
     if is_cut_off && !was_never_sent(status) && !target.is_read_only() {
         message += ". The outcome is unknown: the call may have taken effect, so check before repeating it.";
     }

@@ -4,7 +4,9 @@ use super::Toolbox;
 use crate::syntax::inert;
 use crate::syntax::wording::{counted, grouped};
 use crate::tools::Tool;
-use serde_json::{Value, json};
+use crate::workspace::permissions::Decision;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 
 pub struct Row<'a> {
     pub tool: &'a Tool,
@@ -18,10 +20,18 @@ impl Row<'_> {
     pub fn offered(&self) -> &'static str {
         if self.is_discoverable { "on discovery" } else { "at once" }
     }
+}
 
-    pub fn json(&self) -> Value {
-        let Tool { name, description, schema } = self.tool;
-        json!({ "name": name, "description": description, "input_schema": schema, "read_only": self.is_read_only, "discoverable": self.is_discoverable, "tokens": self.tokens })
+impl Serialize for Row<'_> {
+    /// One schema at a time is a tree.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Tool { name, description, .. } = self.tool;
+        let mut row = json!({
+            "name": name, "description": description, "input_schema": null,
+            "read_only": self.is_read_only, "discoverable": self.is_discoverable, "tokens": self.tokens,
+        });
+        row["input_schema"] = self.tool.schema_json();
+        row.serialize(serializer)
     }
 }
 
@@ -42,7 +52,7 @@ pub fn rows(toolbox: &Toolbox) -> Vec<Row<'_>> {
             entry.target.verdict(None, false).decision.words(),
         )
     });
-    toolbox.gates.iter().map(|gate| row(&gate.tool, true, false, "unasked")).chain(methods).collect()
+    toolbox.gates.iter().map(|gate| row(&gate.tool, true, false, Decision::Run.words())).chain(methods).collect()
 }
 
 pub fn summary(rows: &[Row]) -> String {
@@ -58,7 +68,7 @@ pub fn summary(rows: &[Row]) -> String {
 pub fn markdown(toolbox: &Toolbox) -> String {
     let rows = rows(toolbox);
     let mut text = format!(
-        "# What the model sees\n\n{}\n\n| Tool | Runs | Offered | Tokens |\n|---|---|---|--:|\n",
+        "# What the model sees\n\n{}\n\n| Tool | A call | Offered | Tokens |\n|---|---|---|--:|\n",
         summary(&rows)
     );
     text.extend(rows.iter().map(|row| {
@@ -68,7 +78,7 @@ pub fn markdown(toolbox: &Toolbox) -> String {
         format!("\n{} is left out: {}.\n", inert::code(&target.label()), inert::markdown(reason))
     }));
     for Row { tool, .. } in rows {
-        let schema = inert::fenced("json", &inert::json(&format!("{:#}", tool.schema)));
+        let schema = inert::fenced("json", &inert::json(&format!("{:#}", tool.schema_json())));
         text +=
             &format!("\n## {}\n\n{}\n\n{schema}\n", tool.name, inert::fenced("text", &inert::prose(&tool.description)));
     }

@@ -11,17 +11,13 @@ pub fn deceives(character: char) -> bool {
 }
 
 fn escape(text: &str, keep: impl Fn(char) -> bool) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if !deceives(character) || keep(character) {
-            shown.push(character);
-        } else {
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                let _ = write!(shown, "\\u{unit:04x}");
-            }
-        }
+    let (mut shown, mut copied) = (String::with_capacity(text.len()), 0);
+    for (at, found) in text.match_indices(|c| !matches!(c, ' '..='~') && deceives(c) && !keep(c)) {
+        shown += &text[copied..at];
+        found.encode_utf16().for_each(|unit| _ = write!(shown, "\\u{unit:04x}"));
+        copied = at + found.len();
     }
-    shown
+    shown + &text[copied..]
 }
 
 /// One line, with everything deceptive spelled as an escape.

@@ -21,6 +21,7 @@ pub struct Position {
 impl Unit {
     fn before(self, rope: &Rope, byte: usize) -> usize {
         match self {
+            _ if rope.len_bytes() == rope.len_chars() => byte,
             Unit::Utf8 => byte,
             Unit::Utf16 => rope.char_to_utf16_cu(rope.byte_to_char(byte)),
             Unit::Character => rope.byte_to_char(byte),

@@ -52,14 +52,14 @@ pub fn find(set: &ai::ToolSet, full_name: &str) -> Option<Tool> {
     let tool = set.tools.iter().find(|tool| tool.annotations.get(&key).is_some_and(|method| method == full_name))?;
     let mut schema = tool.json_schema.as_ref().map_or_else(|| json!({}), schema_from_wire);
     schema["type"] = "object".into();
-    Some(Tool { name: tool.name.clone(), description: tool.description.clone(), schema })
+    Some(Tool { name: tool.name.clone(), description: tool.description.clone(), schema: schema.to_string() })
 }
 
 pub fn tool_to_wire(tool: &Tool) -> ai::Tool {
     ai::Tool {
         name: tool.name.clone(),
         description: tool.description.clone(),
-        json_schema: Some(schema_to_wire(&tool.schema)),
+        json_schema: Some(schema_to_wire(&tool.schema_json())),
         ..Default::default()
     }
 }

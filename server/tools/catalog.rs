@@ -37,6 +37,9 @@ impl Failure {
 
     pub fn explain(&self, client: &str) -> String {
         match self {
+            Failure::Unreachable(cause) if cause.contains('`') || cause.contains("TLS") => {
+                format!("{client} cannot be reached: {cause}.")
+            }
             Failure::Unreachable(cause) => {
                 format!("{client} cannot be reached: {cause}. Check its `base_url`, and that the server is running.")
             }

@@ -25,7 +25,7 @@ pub fn tool<'a>(name: String, service_comment: &str, hidden: impl IntoIterator<I
     );
     let items = json!({ "type": "string", "enum": hidden.iter().map(|tool| tool.name.as_str()).collect::<Value>() });
     let schema = json!({ "type": "object", "properties": { "tools": { "type": "array", "items": items } }, "required": ["tools"] });
-    Tool { name, description: description.trim_start().into(), schema }
+    Tool { name, description: description.trim_start().into(), schema: schema.to_string() }
 }
 
 /// The names that a discovery call asks for.

@@ -26,11 +26,16 @@ pub const MAX_NAME_LENGTH: usize = 64;
 pub struct Tool {
     pub name: String,
     pub description: String,
-    pub schema: Value,
+    /// JSON text, which takes a twentieth of the memory of a tree.
+    pub schema: String,
 }
 
 impl Tool {
     pub fn cost(&self) -> schema::Cost {
-        schema::Cost::of_heading(&self.name, &self.description) + schema::Cost::of(&self.schema.to_string())
+        schema::Cost::of_heading(&self.name, &self.description) + schema::Cost::of(&self.schema)
+    }
+
+    pub fn schema_json(&self) -> Value {
+        serde_json::from_str(&self.schema).unwrap_or_default()
     }
 }

@@ -22,7 +22,7 @@ pub enum Flaw {
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     /// Without any byte order mark.
-    pub text: Arc<str>,
+    pub text: Arc<String>,
     pub flaw: Option<Flaw>,
 }
 
@@ -49,7 +49,7 @@ impl Source {
             _ if encoding != encoding_rs::UTF_8 => Some(Flaw::Utf16),
             _ => (text.len() < bytes.len()).then_some(Flaw::Bom),
         };
-        Ok(Self { text: text.into(), flaw })
+        Ok(Self { text: Arc::new(text.into()), flaw })
     }
 
     pub fn flaw_finding(&self, code: Code) -> Option<Finding> {

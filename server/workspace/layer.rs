@@ -86,7 +86,7 @@ impl Layer {
                 findings.push(Finding::new(Code::Jsonnet, Span::new(start, end), message));
             }
             None if !file.is_read => {}
-            None if evaluation.json == *text => format::check(&text, &root, &CONFIGURATION, &mut findings),
+            None if evaluation.json == **text => format::check(&text, &root, &CONFIGURATION, &mut findings),
             None => {
                 let (mut of_json, outline) = (Findings::default(), json::outline(&text));
                 format::check(&evaluation.json, &root, &CONFIGURATION, &mut of_json);

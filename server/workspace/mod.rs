@@ -25,7 +25,7 @@ pub use layer::{Layer, Place, without_secrets};
 pub use load::root_of;
 pub use protos::Protos;
 pub use secrets::Secrets;
-pub use settings::{ClientSettings, Settings, SettingsLayer};
+pub use settings::{ClientSettings, Settings, SettingsLayer, USUAL_READS};
 
 use crate::syntax::position::Unit;
 use crate::syntax::{Action, Code, Finding, Span};

@@ -18,7 +18,7 @@ pub enum Decision {
 
 impl Decision {
     pub fn words(self) -> &'static str {
-        ["unasked", "review", "denied"][self as usize]
+        ["runs unasked", "needs review", "denied"][self as usize]
     }
 }
 

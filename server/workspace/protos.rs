@@ -7,13 +7,17 @@ use crate::tools::Api;
 use crate::tools::descriptors::{File, Library};
 use parking_lot::Mutex;
 use prost::Message;
+use prost_types::method_options::IdempotencyLevel;
 use protox::file::{FileResolver, GoogleFileResolver};
+use regex::Regex;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 const MAX_BYTES: usize = 256 << 20;
 const MAX_NESTING: i32 = 64;
+static EDITION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?m)^edition *= *["'][0-9]+["']"#).expect("the pattern is valid"));
 
 /// One entry of `protos` or `descriptor_sets`.
 pub struct Origin {
@@ -106,7 +110,7 @@ fn compile(origins: &[Origin]) -> Compiled {
     let (mut compiled, mut files, mut sources) = (Compiled::default(), Vec::new(), BTreeMap::new());
     for origin in origins.iter().filter(|origin| origin.may_read(&origin.path)) {
         let read = if origin.is_folder {
-            gather(origin, &origin.path, &mut compiled, &mut sources)
+            gather(origins, origin, &origin.path, &mut compiled, &mut sources)
         } else {
             compiled.stamps.add(&origin.path);
             let set = disk::read_bytes(&origin.path, MAX_BYTES).map_err(|error| error.to_string());
@@ -121,9 +125,9 @@ fn compile(origins: &[Origin]) -> Compiled {
     for (name, (text, origin)) in &*sources.0 {
         let Err(error) = compiler.open_file(name) else { continue };
         // Imports often live in a registry. Types link by name, so parsing alone loses only the custom options.
-        match protox::file::File::from_source(name, text).ok().filter(|_| error.is_file_not_found()) {
-            Some(parsed) => files.extend(File::decode(parsed.file_descriptor_proto().encode_to_vec().into())),
-            None => compiled.errors.push((origin.clone(), format!("{error:?}"))),
+        match if error.is_file_not_found() { unlinked(name, text) } else { Err(format!("{error:?}")) } {
+            Ok(file) => files.push(file),
+            Err(error) => compiled.errors.push((origin.clone(), error)),
         }
     }
     files.splice(..0, File::decode_set(compiler.encode_file_descriptor_set().into()).unwrap_or_default());
@@ -132,16 +136,49 @@ fn compile(origins: &[Origin]) -> Compiled {
     Compiled { library: Arc::new(Library::new(files)), ..compiled }
 }
 
+/// A file that was only parsed has its options as text. The one that decides about review is read all the same.
+fn unlinked(name: &str, text: &str) -> Result<Arc<File>, String> {
+    let is_edition = EDITION.is_match(text);
+    // Of all features, only this one changes what a server can read.
+    if is_edition && text.contains("DELIMITED") {
+        return Err(format!("{name} uses delimited encoding, which is read only from `descriptor_sets`"));
+    }
+    let parsed = protox::file::File::from_source(name, &EDITION.replace(text, "syntax = \"proto3\""));
+    let mut file = parsed.map_err(|error| format!("{error:?}"))?.file_descriptor_proto().clone();
+    file.syntax = if is_edition { Some("editions".into()) } else { file.syntax };
+    let methods = file.service.iter_mut().flat_map(|service| &mut service.method);
+    for options in methods.filter_map(|method| method.options.as_mut()) {
+        let level = options
+            .uninterpreted_option
+            .iter()
+            .find(|option| matches!(&option.name[..], [name] if name.name_part == "idempotency_level"));
+        options.idempotency_level =
+            level.and_then(|option| IdempotencyLevel::from_str_name(option.identifier_value())).map(Into::into);
+    }
+    File::decode(file.encode_to_vec().into()).map_err(|error| error.to_string())
+}
+
 /// Each file's text and origin, by import name.
 type Texts = BTreeMap<String, (String, PathBuf)>;
 
-fn gather(origin: &Origin, folder: &Path, compiled: &mut Compiled, sources: &mut Texts) -> Result<(), String> {
+fn gather(
+    origins: &[Origin],
+    origin: &Origin,
+    folder: &Path,
+    compiled: &mut Compiled,
+    sources: &mut Texts,
+) -> Result<(), String> {
     compiled.stamps.add(folder);
     folder.read_dir().map_err(|error| error.to_string())?;
     for path in disk::entries(folder) {
         let name = path.strip_prefix(&origin.path).unwrap_or(&path).to_string_lossy().replace('\\', "/");
-        if path.is_dir() && !path.is_symlink() && !path.ends_with(".git") {
-            gather(origin, &path, compiled, sources)?;
+        // A folder that is an import root of its own names its files itself.
+        if path.is_dir()
+            && !path.is_symlink()
+            && !path.ends_with(".git")
+            && origins.iter().all(|other| other.path != path)
+        {
+            gather(origins, origin, &path, compiled, sources)?;
         } else if name.ends_with(".proto") && origin.may_read(&path) && !sources.contains_key(&name) {
             compiled.stamps.add(&path);
             let text = disk::Source::read(&path, MAX_BYTES).map_err(|error| format!("{name}: {error}"))?.text;
@@ -165,7 +202,8 @@ struct Sources(Arc<Texts>);
 
 impl FileResolver for Sources {
     fn open_file(&self, name: &str) -> Result<protox::file::File, protox::Error> {
-        self.0.get(name).map_or_else(
+        // The compiler knows no editions, so to it such a file is absent.
+        self.0.get(name).filter(|(text, _)| !EDITION.is_match(text)).map_or_else(
             || GoogleFileResolver::new().open_file(name),
             |(text, _)| protox::file::File::from_source(name, text),
         )

@@ -9,6 +9,8 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+/// A line to start from, for a server that declares nothing.
+pub const USUAL_READS: &str = r#"read_only = ["Get*", "List*", "Describe*"]"#;
 const DEFAULT_TOKEN_BUDGET: u64 = 10_000;
 
 #[derive(Clone, Default, Deserialize)]

@@ -39,6 +39,9 @@ pub fn complete(snapshot: &Snapshot, waiting: &Waiting, span: Span, offset: usiz
         match library.kind(stop?.field?.1) {
             Kind::Enum(values) => values.values.iter().map(|(name, _)| slot.string(value(name))).collect(),
             Kind::Scalar(Scalar::Bool) => ["true", "false"].map(|word| slot.plain(value(word))).into(),
+            Kind::Message(message) if !slot.is_quoted() && !message.full_name.starts_with("google.") => {
+                vec![Item { text: "{ ".into(), closing: " }", ..slot.plain(value("{}")) }]
+            }
             _ => return None,
         }
     };

@@ -24,7 +24,7 @@ pub enum Destination {
     /// A span of a text that is at hand.
     Text {
         path: PathBuf,
-        text: Arc<str>,
+        text: Arc<String>,
         span: Span,
     },
     File {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// One mention in one file.
 pub(super) struct Use {
     pub path: PathBuf,
-    pub text: Arc<str>,
+    pub text: Arc<String>,
     /// The import whose role it stands in.
     pub home: Option<Arc<str>>,
     pub mention: Mention,

@@ -13,7 +13,7 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Changes {
     /// Each file's text, and its edits.
-    pub edits: BTreeMap<PathBuf, (Arc<str>, Vec<Edit>)>,
+    pub edits: BTreeMap<PathBuf, (Arc<String>, Vec<Edit>)>,
     /// To be done after the edits.
     pub moved: Option<(PathBuf, PathBuf)>,
 }

@@ -10,8 +10,7 @@ pub struct Dialect {
     pub needs_shapes: bool,
 }
 
-pub fn lower(schema: &Value, dialect: Dialect) -> Value {
-    let mut root = schema.clone();
+pub fn lower(mut root: Value, dialect: Dialect) -> Value {
     if root.get("properties").is_none() {
         root["properties"] = json!({});
     }

@@ -146,7 +146,7 @@ impl Direct {
         let tool = |tool: &crate::tools::Tool| {
             Tool::new(tool.name.clone())
                 .with_description(&tool.description)
-                .with_schema(lower(&tool.schema, self.provider.dialect))
+                .with_schema(lower(tool.schema_json(), self.provider.dialect))
         };
         let mut request = ChatRequest::new(messages);
         request.system = Some(prompt.system.clone()).filter(|system| !system.is_empty());
@@ -195,7 +195,7 @@ impl Direct {
             Some(StopReason::MaxTokens(_)) => Some(OUT_OF_ROOM),
             Some(StopReason::ContentFilter(_) | StopReason::Other(_)) => Some(WITHHELD),
             // Elsewhere than on OpenAI's protocol, the library also ends a stream that merely stopped.
-            None if assembled.is_none() && self.provider.adapter != AdapterKind::Ollama => return Err(Fault::cut_off()),
+            None if assembled.is_none() => return Err(Fault::cut_off()),
             _ => None,
         };
         let completion = Completion::new(

@@ -159,7 +159,8 @@ impl Mirror {
     pub fn facts(&self, text: &str, view: &[Arc<Piece>]) -> ChatFacts {
         let Alignment { pairs, draft, .. } = self.align(text, view);
         let anchor = draft.or(pairs.last().map(|pair| pair.0)).map_or(Span::at(text.len()), |section| section.heading);
-        let (mut facts, mut next) = (ChatFacts { anchor, ..ChatFacts::default() }, 0);
+        let has_draft = draft.is_some_and(|draft| !draft.body.slice(text).trim().is_empty());
+        let (mut facts, mut next) = (ChatFacts { anchor, has_draft, ..ChatFacts::default() }, 0);
         let was_deleted = |pieces: &[Arc<Piece>]| pieces.iter().any(|piece| self.is_settled(piece));
         for (section, found) in pairs {
             let Some((found, piece)) = found.map(|found| (found, &view[found])) else {

@@ -40,18 +40,7 @@ pub fn request_text(arguments: &Value) -> String {
 
 fn piece(index: usize, item: &Item, chat: &Path) -> Option<Piece> {
     let plain = |kind, heading: String, body| Piece { item: index, kind, heading, body, former: None, waiting: None };
-    let note = |label, text: &str| {
-        plain(
-            Kind::Note,
-            format!(
-                "> **{label}:** {}",
-                inert::markdown(&format!("- {}", inert::line(&text.replace('\n', " "))))[2..]
-                    .replace('\n', " ")
-                    .trim_end()
-            ),
-            String::new(),
-        )
-    };
+    let note = |label, text: &str| plain(Kind::Note, note(label, text), String::new());
     Some(match item {
         Item::User(text) => {
             Piece { former: Some(text.clone()), ..plain(Kind::You, YOU.into(), paragraphs([safe(text)])) }
@@ -79,6 +68,14 @@ fn piece(index: usize, item: &Item, chat: &Path) -> Option<Piece> {
             ..plain(Kind::Call, heading(call)?, call_body(call, chat))
         },
     })
+}
+
+fn note(label: &str, text: &str) -> String {
+    let line = |text: &str| format!("> **{label}:** {text}").trim_end().to_owned();
+    let text = inert::line(&text.replace('\n', " "));
+    Some(inert::markdown(&line(&text)))
+        .filter(|shown| !shown.contains('\n'))
+        .unwrap_or_else(|| line(&inert::literal(&text)))
 }
 
 fn safe(text: &str) -> String {

@@ -16,12 +16,8 @@ fn schema(kind: &Type, definitions: &mut Map<String, Value>) -> Value {
     match kind {
         Type::String(_) => json!({ "type": "string" }),
         Type::Bool => json!({ "type": "boolean" }),
-        Type::Integer => {
-            json!({ "type": ["integer", "string"], "minimum": i32::MIN, "maximum": i32::MAX, "pattern": r"^-?(0|[1-9]\d*)(\.0+)?$" })
-        }
-        Type::Depth => {
-            json!({ "type": ["integer", "string"], "minimum": 0, "maximum": MAX_SCHEMA_DEPTH, "pattern": r"^(\d|10|1e1)(\.0+)?$" })
-        }
+        Type::Integer => integer(i32::MIN, i32::MAX, r"^-?(0|[1-9]\d*)(\.0+)?$"),
+        Type::Depth => integer(0, MAX_SCHEMA_DEPTH.into(), r"^(\d|10|1e1)(\.0+)?$"),
         Type::Mask => {
             json!({ "type": "string", "pattern": r"^\s*([A-Za-z][A-Za-z0-9]*([.,][A-Za-z][A-Za-z0-9]*)*)?\s*$" })
         }
@@ -40,6 +36,10 @@ fn schema(kind: &Type, definitions: &mut Map<String, Value>) -> Value {
             json!({ "$ref": format!("#/$defs/{name}") })
         }
     }
+}
+
+fn integer(minimum: i32, maximum: i32, quoted: &str) -> Value {
+    json!({ "anyOf": [{ "type": "integer", "minimum": minimum, "maximum": maximum }, { "type": "string", "pattern": quoted }] })
 }
 
 fn object(message: &Message, definitions: &mut Map<String, Value>) -> Value {

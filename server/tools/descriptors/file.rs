@@ -2,7 +2,7 @@
 
 use super::notes::{self, Note};
 use super::{Element, Enum, Field, Message, Method, Oneof, Presence, Scalar, Service, Shape, TypeName, decode_options};
-use crate::tools::wire::toolset::descriptor::features::{Nested, Presence as Feature, Repeated};
+use crate::tools::wire::toolset::descriptor::features::{Nested, Openness, Presence as Feature, Repeated};
 use crate::tools::wire::toolset::descriptor::{self as raw, Features};
 use crate::tools::wire::toolset::options::{FileOptions, Resource};
 use bytes::Bytes;
@@ -30,13 +30,14 @@ impl File {
     pub fn decode(bytes: Bytes) -> Result<Arc<Self>, prost::DecodeError> {
         let raw = raw::File::decode(bytes.clone())?;
         let options = raw.options.clone().unwrap_or_default();
-        let (presence, repeated) = match raw.syntax() {
-            "proto3" => (Feature::Implicit, Repeated::Packed),
-            "editions" => (Feature::Explicit, Repeated::Packed),
-            _ => (Feature::Explicit, Repeated::Expanded),
+        let (presence, openness, repeated) = match raw.syntax() {
+            "proto3" => (Feature::Implicit, Openness::Open, Repeated::Packed),
+            "editions" => (Feature::Explicit, Openness::Open, Repeated::Packed),
+            _ => (Feature::Explicit, Openness::Closed, Repeated::Expanded),
         };
         let defaults = Features {
             field_presence: Some(presence.into()),
+            enum_type: Some(openness.into()),
             repeated_field_encoding: Some(repeated.into()),
             message_encoding: None,
         };
@@ -68,9 +69,11 @@ impl File {
     fn add_types(&mut self, messages: Vec<raw::Message>, enums: Vec<raw::Enum>, scope: &str, features: Features) {
         self.enums.extend(enums.into_iter().map(|raw| {
             let full_name = qualify(scope, raw.name());
+            let own: raw::EnumEncoding = raw.options.as_ref().map(decode_options).unwrap_or_default();
+            let is_closed = inherit(features, own.features).enum_type() == Openness::Closed;
             let values =
                 raw.value.into_iter().map(|value| (value.name.unwrap_or_default(), value.number.unwrap_or_default()));
-            Arc::new(Enum { full_name, values: values.collect() })
+            Arc::new(Enum { full_name, values: values.collect(), is_closed })
         }));
         for raw in messages {
             let full_name = qualify(scope, raw.name());
@@ -108,6 +111,7 @@ fn inherit(outer: Features, own: Option<Features>) -> Features {
     let own = own.unwrap_or_default();
     Features {
         field_presence: own.field_presence.or(outer.field_presence),
+        enum_type: own.enum_type.or(outer.enum_type),
         repeated_field_encoding: own.repeated_field_encoding.or(outer.repeated_field_encoding),
         message_encoding: own.message_encoding.or(outer.message_encoding),
     }

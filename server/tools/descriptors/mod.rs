@@ -95,6 +95,8 @@ pub struct TypeName {
 pub struct Enum {
     pub full_name: Arc<str>,
     pub values: Vec<(String, i32)>,
+    /// A server drops any other number.
+    pub is_closed: bool,
 }
 
 pub fn short_name(full_name: &str) -> &str {

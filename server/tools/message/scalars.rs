@@ -96,7 +96,9 @@ pub fn enumeration(node: &Node, values: &Enum) -> Result<Value, String> {
         Kind::String(name) => {
             values.values.iter().find(|(known, _)| **known == **name).map(|(_, number)| Value::I32(*number))
         }
-        Kind::Number(digits) => number(digits, Scalar::Int32).ok(),
+        Kind::Number(digits) => number(digits, Scalar::Int32)
+            .ok()
+            .filter(|number| !values.is_closed || values.values.iter().any(|known| number.as_i32() == Some(known.1))),
         Kind::Null if &*values.full_name == "google.protobuf.NullValue" => Some(Value::I32(0)),
         _ => None,
     };

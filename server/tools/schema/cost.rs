@@ -15,8 +15,6 @@ enum Class {
     Lower,
     Upper,
     Digit,
-    /// A space or an underscore, which joins the word that follows.
-    Joiner,
     Mark,
     Foreign,
 }
@@ -26,9 +24,19 @@ fn class(byte: u8) -> Class {
         b'a'..=b'z' => Class::Lower,
         b'A'..=b'Z' => Class::Upper,
         b'0'..=b'9' => Class::Digit,
-        b' ' | b'_' => Class::Joiner,
         0x80.. => Class::Foreign,
         _ => Class::Mark,
+    }
+}
+
+/// Marks count one by one, so that a cost is the same wherever its text is cut between them.
+fn mark(byte: u8) -> u64 {
+    match byte {
+        b' ' | b'_' | b'"' => 0,
+        b'\\' => 12,
+        b'{' | b'}' | b'[' | b']' => 17,
+        b':' | b',' => 95,
+        _ => 68,
     }
 }
 
@@ -39,13 +47,11 @@ impl Cost {
         let weight = |run: &[u8]| {
             let length = run.len() as u64;
             match class(run[0]) {
-                Class::Lower => 100 + length.saturating_sub(8) * 10,
-                Class::Upper if length == 1 => 5,
-                Class::Upper => 100 + length.saturating_sub(5) * 15,
-                Class::Digit => length.div_ceil(3) * 100,
-                Class::Joiner => 5,
-                Class::Mark if length == 1 => 70,
-                Class::Mark => 100 + length.saturating_sub(4) * 25,
+                Class::Lower => 117,
+                Class::Upper if length == 1 => 0,
+                Class::Upper => 90 + length.saturating_sub(4) * 27,
+                Class::Digit => length.div_ceil(3) * 120,
+                Class::Mark => run.iter().map(|byte| mark(*byte)).sum(),
                 Class::Foreign => length * 28,
             }
         };
@@ -60,7 +66,7 @@ impl Cost {
 
     /// The same text inside a JSON string.
     pub(super) fn quoted(self) -> Self {
-        self + Self { bytes: self.escapes, hundredths: self.escapes.saturating_mul(15), escapes: self.escapes }
+        self + Self { bytes: self.escapes, hundredths: self.escapes.saturating_mul(mark(b'\\')), escapes: self.escapes }
     }
 
     pub fn tokens(self) -> u64 {

@@ -109,7 +109,7 @@ impl<'a> Deriver<'a> {
         if let Some(refusal) = self.refusal(method) {
             return Err(refusal);
         }
-        let schema = serde_json::from_str(&self.schema(method)?.0.expand()).map_err(|error| error.to_string())?;
+        let schema = self.schema(method)?.0.expand();
         Ok(Tool { name: self.api.service.tool_name(method), description: prose::method(self.api, method), schema })
     }
 

@@ -1,0 +1,6 @@
+//! The command line.
+
+mod authoring;
+mod calls;
+mod check;
+mod mcp;
