@@ -21,7 +21,7 @@ end
 
 tests["hints and lenses are on, and a lens runs"] = function(world)
   world:open(TOOLSET)
-  world:sees('"GetIssue" unasked')
+  world:sees('"GetIssue", runs unasked')
   world:sees("| Chat | Show what the model sees")
   world:will_pick("Show what the model sees")
   world:keys("2G:lua vim.lsp.codelens.run()<CR>")
