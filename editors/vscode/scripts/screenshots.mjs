@@ -16,12 +16,21 @@ const settings = {
   "editor.cursorBlinking": "solid",
   "editor.fontFamily": "DejaVu Sans Mono",
   "editor.fontSize": 13,
+  "editor.hover.above": false,
   "editor.stickyScroll.enabled": false,
 };
 
 async function shoot(code, name) {
   await code.page.locator('[id="status.progress"]').waitFor({ state: "hidden" });
   await code.page.screenshot({ path: path.join(repository, "docs/images", `${name}.png`), animations: "disabled" });
+}
+
+async function widenSideBar({ page }) {
+  const { x, y, width, height } = await page.locator(".part.sidebar").boundingBox();
+  await page.mouse.move(x + width, y + height / 2);
+  await page.mouse.down();
+  await page.mouse.move(x + 350, y + height / 2);
+  await page.mouse.up();
 }
 
 async function toolSet(world, code) {
@@ -41,7 +50,7 @@ async function toolSet(world, code) {
   await shoot(code, "tool-set");
   world.write(".sgpt/jira.toolset", sound);
   await code.press("Escape");
-  await code.line("CloseSprint").waitFor();
+  await code.line("CloseSprint").getByText("tokens").waitFor();
 }
 
 async function hover(code) {
@@ -73,7 +82,7 @@ async function chat({ model }, code) {
   await code.line("I need the sprints").waitFor({ state: "detached" });
   await code.activeTab.and(code.page.locator(":not(.dirty)")).waitFor();
   await code.line("@tool").waitFor();
-  await code.lens("Reject and send").waitFor();
+  await code.lens("Stop").waitFor();
   await shoot(code, "chat");
 }
 
@@ -81,6 +90,7 @@ const world = new World();
 try {
   await world.prepare();
   const code = await world.openEditor({ settings, view: { viewport: { width: 1200, height: 560 }, deviceScaleFactor: 1.5 } });
+  await widenSideBar(code);
   await toolSet(world, code);
   await hover(code);
   await chat(world, code);

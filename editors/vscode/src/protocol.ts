@@ -51,6 +51,11 @@ export interface ChatState {
   draftLine: number;
 }
 
+export interface ChatChange {
+  uri: string;
+  deleted?: boolean;
+}
+
 /** The one object that each of the server's commands takes. */
 export interface CommandArgument {
   uri?: string;
@@ -64,7 +69,7 @@ export interface CommandArgument {
 export const listRequest = new RequestType<{ uri: string }, ToolSet[], void>("toolset/list");
 export const chatRequest = new RequestType<{ uri: string }, ChatState | null, void>("toolset/chat");
 export const changedNotification = new NotificationType<object>("toolset/changed");
-export const chatChangedNotification = new NotificationType<{ uri: string }>("toolset/chatChanged");
+export const chatChangedNotification = new NotificationType<ChatChange>("toolset/chatChanged");
 
 export function isFailing(engine: Engine): boolean {
   return !["idle", "dialling", "ready", "local", "offline"].includes(engine.state);

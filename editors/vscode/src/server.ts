@@ -12,7 +12,7 @@ import {
 } from "vscode-languageclient/node";
 import { findBinary } from "./binary";
 import { ask, messageOf, showError } from "./messages";
-import { changedNotification, chatChangedNotification, type CommandArgument } from "./protocol";
+import { changedNotification, type ChatChange, chatChangedNotification, type CommandArgument } from "./protocol";
 import { serial } from "./serial";
 
 const WORKSPACE_FILES = "*.toolset,*.role.md,.sgpt.json,.sgpt.json.local,toolset.toml";
@@ -22,12 +22,12 @@ export class Server {
   readonly log = vscode.window.createOutputChannel("Toolset", { log: true });
   private readonly watcher = vscode.workspace.createFileSystemWatcher(`**/{${WORKSPACE_FILES}}`);
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly chatChanged = new vscode.EventEmitter<string>();
+  private readonly chatChanged = new vscode.EventEmitter<ChatChange>();
   private client?: LanguageClient;
 
   /** The server started or stopped, or an engine or the list of tool sets may have changed. */
   readonly onDidChange = this.changed.event;
-  /** Gives the URI of a chat whose text has caught up with its record. */
+  /** A chat's text has caught up with its record, or the chat was deleted. */
   readonly onDidChangeChat = this.chatChanged.event;
   binary?: string;
   middleware: Middleware = {};
@@ -93,7 +93,7 @@ export class Server {
     const client = (this.client = new LanguageClient("toolset", "Toolset", { command, args }, options));
     client.onRequest(ShowMessageRequest.type, ask);
     client.onNotification(changedNotification, () => this.changed.fire());
-    client.onNotification(chatChangedNotification, ({ uri }) => this.chatChanged.fire(uri));
+    client.onNotification(chatChangedNotification, (change) => this.chatChanged.fire(change));
     client.onDidChangeState(() => this.changed.fire());
     await client.start();
   }

@@ -1,5 +1,6 @@
 // The status item: whether the server runs, and how its engines are.
 
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import { State } from "vscode-languageclient/node";
 import type { Inventory } from "./inventory";
@@ -18,8 +19,13 @@ export function showStatus(server: Server, inventory: Inventory): vscode.Disposa
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   item.name = "Toolset";
   const update = (): void => {
-    const { severity, ...shown } = status(server, inventory);
-    Object.assign(item, shown);
+    const { text, tooltip, command, severity } = status(server, inventory);
+    // Setting a command anew voids the old one, and with it a click that is under way.
+    if (!isDeepStrictEqual(item.command, command)) {
+      item.command = command;
+    }
+    item.text = text;
+    item.tooltip = tooltip;
     item.backgroundColor = severity && new vscode.ThemeColor(`statusBarItem.${severity}Background`);
     const document = vscode.window.activeTextEditor?.document;
     if (inventory.listings.length > 0 || (document && vscode.languages.match(DOCUMENTS, document))) {
@@ -57,7 +63,7 @@ function status(server: Server, { listings }: Inventory): Status {
   const failing = engines.find(isFailing);
   if (failing) {
     const text = `$(warning) ${withoutIcons(failing.name)}: ${failing.detail}`;
-    const trust = { title: "Trust", command: "toolset.trust", arguments: [failing.folder.uri] };
+    const trust = { title: "Trust", command: "toolset.trust", arguments: [{ uri: failing.folder.uri.toString() }] };
     return { text, tooltip, command: failing.state === "untrusted" ? trust : command, severity: "warning" };
   }
   const connected = new Set(engines.filter(({ state }) => state === "ready").map(({ name }) => name)).size;

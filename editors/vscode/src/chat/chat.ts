@@ -1,6 +1,5 @@
 // One open chat: what its editors do as the server changes it.
 
-import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { chatRequest, type ChatState } from "../protocol";
 import { serial } from "../serial";
@@ -76,12 +75,7 @@ export class Chat {
 
   /** Fetches the state, and marks and folds by it. */
   readonly update = serial(async () => {
-    const state = await this.server.request(chatRequest, this.document.uri.toString());
-    const wasDeleted = this.state && state === null && !existsSync(this.document.fileName);
-    if (wasDeleted) {
-      void this.closeTabs();
-    }
-    this.state = state ?? undefined;
+    this.state = (await this.server.request(chatRequest, this.document.uri.toString())) ?? undefined;
     this.editors.forEach((editor) => editor.setDecorations(waitingStyle, this.waiting));
     // Folding waits for a pause in the stream, which must hold up nothing else.
     void this.fold();
@@ -106,6 +100,12 @@ export class Chat {
     }
   }
 
+  closeTabs(): Thenable<boolean> {
+    const isOwn = ({ input }: vscode.Tab): boolean =>
+      input instanceof vscode.TabInputText && input.uri.toString() === this.document.uri.toString();
+    return vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOwn)));
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }
@@ -115,11 +115,5 @@ export class Chat {
       this.follower.reveal(this.editor);
     }
     void this.update();
-  }
-
-  private closeTabs(): Thenable<boolean> {
-    const isOwn = ({ input }: vscode.Tab): boolean =>
-      input instanceof vscode.TabInputText && input.uri.toString() === this.document.uri.toString();
-    return vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.filter(isOwn)));
   }
 }

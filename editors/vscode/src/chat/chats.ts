@@ -15,7 +15,9 @@ export class Chats {
 
   constructor(private readonly server: Server) {
     this.subscriptions = vscode.Disposable.from(
-      server.onDidChangeChat((uri) => Promise.all([this.get(uri)?.settle(), this.updateActive()])),
+      server.onDidChangeChat(({ uri, deleted }) =>
+        deleted ? this.get(uri)?.closeTabs() : Promise.all([this.get(uri)?.settle(), this.updateActive()]),
+      ),
       server.onDidChange(() => this.updateActive()),
       vscode.window.onDidChangeActiveTextEditor(() => this.updateActive()),
       vscode.workspace.onDidCloseTextDocument((document) => {
