@@ -249,8 +249,8 @@ async def test_an_integer_that_the_client_may_have_rounded_is_refused(echo, conn
     async with connect(tools="types") as client:
         # What JavaScript prints after it has parsed 1234567890123456789.
         assert "string" in failure(await client.call_tool("Types_Plain", {"big": 1234567890123456800}))
-        assert not (await client.call_tool("Types_Plain", {"big": 2**53 - 1})).is_error
-    assert [call.request.big for call in echo.calls] == [2**53 - 1]
+        assert not (await client.call_tool("Types_Plain", {"big": 2**53 + 1})).is_error
+    assert [call.request.big for call in echo.calls] == [2**53 + 1]
 
 
 async def test_cancelling_a_call_cancels_its_rpc_and_no_other(workspace, echo, connect):
