@@ -25,7 +25,7 @@ pub struct Expansion {
 #[derive(Clone, PartialEq)]
 pub struct Attached {
     pub path: PathBuf,
-    /// The root of the repository that brings it in.
+    /// The folder that it is expected in: its repository's root, or that of the lores.
     pub root: PathBuf,
 }
 

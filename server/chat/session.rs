@@ -15,7 +15,8 @@ use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use tokio::sync::watch;
+use std::time::Duration;
+use tokio::sync::{Semaphore, SemaphorePermit, watch};
 use tokio_util::sync::CancellationToken;
 
 /// What a chat needs from whoever runs it.
@@ -31,7 +32,7 @@ pub struct Chat {
     record: Mutex<Record>,
     /// What the editor's buffer is known to hold.
     pub mirror: Mutex<Mirror>,
-    activity: tokio::sync::Mutex<()>,
+    activity: Semaphore,
     pub(super) stop: Mutex<CancellationToken>,
     /// Identities of the tools that are allowed until the process exits.
     pub(super) allowed: Mutex<HashSet<String>>,
@@ -42,7 +43,7 @@ pub struct Chat {
 /// The right to append to the record, among this process's tasks and among processes.
 pub(super) struct Claim<'a> {
     _file: File,
-    _task: tokio::sync::MutexGuard<'a, ()>,
+    _task: SemaphorePermit<'a>,
 }
 
 impl Chat {
@@ -54,7 +55,7 @@ impl Chat {
             path: path.into(),
             record: Mutex::new(if is_lost { Record::create(&record, workspace)? } else { Record::open(&record)? }),
             mirror: Mutex::default(),
-            activity: Default::default(),
+            activity: Semaphore::new(1),
             stop: Mutex::default(),
             allowed: Mutex::default(),
             changes: watch::Sender::new(()),
@@ -85,7 +86,7 @@ impl Chat {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.activity.try_lock().is_err()
+        self.activity.available_permits() == 0
     }
 
     /// Takes in what another process has done.
@@ -97,20 +98,16 @@ impl Chat {
 
     /// Closes what a process that died left open, unless one is at work.
     pub fn recover(&self) {
-        let _ = self.activity.try_lock().map(|task| self.claim_from(task));
+        let _ = self.activity.try_acquire().map(|task| self.claim_from(task));
     }
 
-    /// `queues` waits for this process's other tasks instead of refusing.
-    pub(super) async fn claim(&self, queues: bool) -> anyhow::Result<Claim<'_>> {
-        let task = if queues {
-            self.activity.lock().await
-        } else {
-            self.activity.try_lock().ok().context("The chat is busy. Wait for it, or stop it.")?
-        };
-        self.claim_from(task)
+    /// Waits up to `patience` for this process's other tasks.
+    pub(super) async fn claim(&self, patience: Duration) -> anyhow::Result<Claim<'_>> {
+        let task = tokio::time::timeout(patience, self.activity.acquire()).await;
+        self.claim_from(task.ok().context("The chat is busy. Wait for it, or stop it.")??)
     }
 
-    fn claim_from<'a>(&self, task: tokio::sync::MutexGuard<'a, ()>) -> anyhow::Result<Claim<'a>> {
+    fn claim_from<'a>(&self, task: SemaphorePermit<'a>) -> anyhow::Result<Claim<'a>> {
         self.record().refresh().context("The chat's record cannot be read")?;
         let file = File::options()
             .append(true)
@@ -174,7 +171,7 @@ impl Chat {
 
     pub async fn delete(&self) -> anyhow::Result<()> {
         self.interrupt();
-        let _claim = self.claim(true).await?;
+        let _claim = self.claim(Duration::MAX).await?;
         Ok(store::delete(&self.path, self.record().state.call_count())?)
     }
 

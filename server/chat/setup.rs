@@ -10,10 +10,9 @@ use crate::syntax::wording::listed;
 use crate::syntax::{inert, json};
 use crate::tools::discovery;
 use crate::tools::schema::prose;
-use crate::workspace::graph::{FOLDER, Repository};
-use crate::workspace::{Secrets, disk, real, trust};
+use crate::workspace::graph::is_git_ignored;
+use crate::workspace::{Secrets, disk, real};
 use anyhow::{Context, anyhow, bail};
-use std::path::Path;
 
 /// All of a chat's files together.
 const MAX_ATTACHED_BYTES: usize = 4 << 20;
@@ -95,15 +94,11 @@ impl Chat {
 }
 
 fn is_sensitive(file: &Attached) -> bool {
-    let (target, lores) = (real(&file.path), file.root.join(FOLDER).join("lores"));
-    let is_hidden = |path: &Path| {
-        path.strip_prefix(&lores)
-            .or(path.strip_prefix(&file.root))
-            .map_or(true, |rest| rest.iter().any(|name| name.as_encoded_bytes().starts_with(b".")))
-    };
-    !trust::is_inside(&target, &file.root)
-        || is_hidden(&target)
-        || Repository::new(None, file.root.clone(), &[]).is_git_ignored(&target)
+    let target = real(&file.path);
+    let is_hidden_or_outside = target
+        .strip_prefix(&file.root)
+        .map_or(true, |rest| rest.iter().any(|name| name.as_encoded_bytes().starts_with(b".")));
+    is_hidden_or_outside || is_git_ignored(&target, &file.root)
 }
 
 fn attachments(files: &[Attached]) -> anyhow::Result<Vec<String>> {

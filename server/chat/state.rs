@@ -165,6 +165,11 @@ impl State {
         self.calls().filter(|call| call.is_waiting())
     }
 
+    /// How many messages and calls there are.
+    pub fn milestone(&self) -> usize {
+        self.calls.len() + self.items.iter().filter(|item| matches!(item, Item::User(_))).count()
+    }
+
     pub fn is_replying(&self) -> bool {
         matches!(self.items.last(), Some(Item::Reply(Reply { is_open: true, .. })))
     }

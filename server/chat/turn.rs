@@ -13,6 +13,8 @@ use std::time::Duration;
 pub const MAX_ROUNDS: usize = 25;
 /// The most tools that every provider takes in one request.
 const MAX_TOOLS: usize = 128;
+/// How long a message waits for a turn that is ending.
+const WINDING_UP: Duration = Duration::from_secs(2);
 const ATTEMPTS: u32 = 3;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
@@ -47,7 +49,13 @@ impl Chat {
             self.interrupt();
         }
         let stop = self.stop.lock().clone();
-        let claim = self.claim(!matches!(intent, Intent::Send(_) | Intent::Retry)).await?;
+        let (starts_turn, before) =
+            (matches!(intent, Intent::Send(_) | Intent::Retry), self.record().state.milestone());
+        let claim = self.claim(if starts_turn { WINDING_UP } else { Duration::MAX }).await?;
+        if starts_turn && self.record().state.milestone() != before {
+            // A double click, or a message written before the model's newest call.
+            return Ok(());
+        }
         self.changes.send_replace(());
         let is_stop = matches!(intent, Intent::Stop);
         let outcome = stop.run_until_cancelled(self.perform(around, intent)).await;

@@ -1,6 +1,6 @@
 //! `toolset doctor`.
 
-use super::terminal::{self, BAD, GOOD, STRONG};
+use super::terminal::{self, BAD, FAINT, GOOD, STRONG};
 use super::{Context, Exit};
 use crate::analysis::{Knowledge, expansion};
 use crate::chat::model;
@@ -69,8 +69,12 @@ pub async fn run(context: &Context) -> anyhow::Result<Exit> {
     let mut exit = Exit::Fine;
     for (title, lines) in [("Configuration", files), ("Engines", engines), ("Model", vec![model])] {
         terminal::print(&format!("{STRONG}{title}{STRONG:#}\n{}", if lines.is_empty() { "  none\n" } else { "" }))?;
+        let is_advice = title == "Model" && written.is_none();
         for line in lines {
-            let (style, mark, text) = line.map_or_else(|text| (BAD, "✗", text), |text| (GOOD, "✓", text));
+            let (style, mark, text) = line.map_or_else(
+                |text| (BAD, "✗", text),
+                |text| if is_advice { (FAINT, "-", text) } else { (GOOD, "✓", text) },
+            );
             exit = if style == BAD { Exit::Failed } else { exit };
             terminal::print(&format!(
                 "  {style}{mark}{style:#} {}\n",

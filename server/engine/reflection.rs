@@ -23,7 +23,8 @@ const SILENCE: Duration = Duration::from_secs(5);
 const TOTAL_TIME: Duration = Duration::from_secs(60);
 /// As a multiple of the message limit. Files repeat across answers, and repeats count.
 const TOTAL_MESSAGES: usize = 8;
-const MAX_ROUNDS: usize = 64;
+/// A server that sends one file per answer needs a round for each level of imports.
+const MAX_ROUNDS: usize = 1000;
 
 /// Adds `symbols`, and all that they need, to what is known. Returns the version that answered, too.
 pub async fn reflect(

@@ -56,7 +56,7 @@ impl Host {
     /// Of `path` as `document` has it, or as it is on disk. It waits for local work only.
     pub async fn snapshot(self: &Arc<Self>, path: &Path, document: Option<&Document>, graph: Freshness) -> Snapshot {
         let kind = FileKind::of(&self.environment, path);
-        let chat = self.chat(path).ok();
+        let chat = (kind == FileKind::Chat).then(|| self.chat(path).ok()).flatten();
         let slot = match chat.as_ref().map(|chat| chat.record().state.workspace.clone()) {
             Some(directory) => self.workspaces.at(&directory).await,
             None => self.workspaces.of(path, kind).await,

@@ -22,18 +22,21 @@ pub struct Watcher {
 
 impl Watcher {
     /// Where the system has no watches to give, changes are still noticed at the next use.
-    pub fn new(host: &Host, touched: Arc<Notify>) -> Self {
+    pub fn new(host: &Arc<Host>, touched: Arc<Notify>) -> Self {
         let (environment, inputs) = (host.environment.clone(), Arc::<Mutex<BTreeSet<PathBuf>>>::default());
         let known = inputs.clone();
         let matters = move |path: &PathBuf| {
-            let is_known = FileKind::of(&environment, path) != FileKind::Other
+            let is_known = !matches!(FileKind::of(&environment, path), FileKind::Other | FileKind::Chat)
                 || [FOLDER, ".gitignore"].iter().any(|name| path.ends_with(name));
-            is_known || path.extension().is_some_and(|extension| extension == "jsonl") || known.lock().contains(path)
+            is_known || known.lock().contains(path)
         };
+        let host = host.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            if event.is_ok_and(|event| !matches!(event.kind, EventKind::Access(_)) && event.paths.iter().any(&matters))
-            {
+            let Some(event) = event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_))) else { return };
+            if event.paths.iter().any(&matters) {
                 touched.notify_one();
+            } else if event.paths.iter().any(|path| path.extension().is_some_and(|extension| extension == "jsonl")) {
+                host.chats.iter().for_each(|chat| chat.refresh());
             }
         });
         Self { watcher: watcher.ok(), watched: BTreeSet::new(), inputs }

@@ -14,6 +14,8 @@ use std::path::Path;
 use std::sync::Arc;
 use tower_lsp_server::ls_types::{MessageActionItem, MessageType, ShowDocumentParams, Uri};
 
+const SHOWING: std::time::Duration = std::time::Duration::from_secs(5);
+
 /// `docs/protocol.md` says which command takes which.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -115,7 +117,8 @@ impl Session {
             take_focus: Some(true),
             selection: None,
         };
-        if !self.editor().shows_documents || self.client.show_document(params).await == Ok(false) {
+        // Helix opens documents without saying that it can, so every editor is asked.
+        if tokio::time::timeout(SHOWING, self.client.show_document(params)).await != Ok(Ok(true)) {
             self.client.show_message(MessageType::INFO, format!("Open {}", path.display())).await;
         }
         Ok(())

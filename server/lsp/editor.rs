@@ -16,7 +16,7 @@ pub struct Editor {
     /// It refuses an edit that was made for an older version.
     pub has_versioned_edits: bool,
     pub renames_files: bool,
-    pub shows_documents: bool,
+
     pub shows_progress: bool,
     /// It is one of this project's own clients, and wants the `toolset/…` notifications.
     pub is_ours: bool,
@@ -39,9 +39,6 @@ impl Editor {
             has_versioned_edits: get("/workspace/workspaceEdit/documentChanges") == true
                 || get("/workspace/workspaceEdit/resourceOperations").is_array(),
             renames_files: lists("/workspace/workspaceEdit/resourceOperations", "rename"),
-            // Helix does so without saying it.
-            shows_documents: get("/window/showDocument/support") == true
-                || params.client_info.as_ref().is_some_and(|client| client.name == "helix"),
             shows_progress: get("/window/workDoneProgress") == true,
             is_ours: params.initialization_options.as_ref().is_some_and(|options| options["extensions"] == true),
         }

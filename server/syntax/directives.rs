@@ -52,6 +52,8 @@ pub struct Directives<'a> {
     /// What only SGPT trips over.
     pub slips: Findings,
     prose: Vec<&'a str>,
+    /// By name, whether it has had a value.
+    is_set: [bool; 5],
 }
 
 impl<'a> Directives<'a> {
@@ -118,10 +120,11 @@ impl<'a> Directives<'a> {
                 value
             }
         };
-        if matches!(name, Name::Model | Name::Alias) && !self.findings.is_full() && self.one(name).is_some() {
+        if matches!(name, Name::Model | Name::Alias) && self.is_set[name as usize] {
             let finding = Finding::new(Code::Directive, line, format!("There can be only one `@{word}`."));
             return self.findings.push(finding.fix("Remove this one", [Edit::delete(line)]));
         }
+        self.is_set[name as usize] |= !value.is_empty();
         self.list.push(Directive { name, value: Text { value: value.into(), span: Span::of(value, text) }, line });
     }
 

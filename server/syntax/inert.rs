@@ -6,7 +6,7 @@ use std::fmt::Write;
 /// Control characters, and those that hide or reorder text.
 pub fn deceives(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
+        || matches!(character, '\u{a0}' | '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}')
         || matches!(character, '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
 }
 
@@ -32,7 +32,7 @@ pub fn json(text: &str) -> String {
 
 /// Prose. Joiners and direction marks stay, since emoji and many scripts need them.
 pub fn prose(text: &str) -> String {
-    escape(&text.replace('\r', ""), |character| matches!(character, '\n' | '\t' | '\u{200c}'..='\u{200f}'))
+    escape(&text.replace('\r', ""), |character| matches!(character, '\n' | '\t' | '\u{a0}' | '\u{200c}'..='\u{200f}'))
 }
 
 /// Text that Markdown shows letter for letter.

@@ -37,7 +37,7 @@ impl Workspace {
         }
     }
 
-    /// The file of `lores/ID` or `@import//lores/ID`, and the root of its repository.
+    /// The file of `lores/ID` or `@import//lores/ID`, and the folder of its lores.
     pub fn lore(&self, written: &str) -> Result<(PathBuf, PathBuf), String> {
         let (import, rest) = written
             .strip_prefix('@')
@@ -51,9 +51,10 @@ impl Workspace {
             Some(name) => self.import_root(name).ok_or_else(|| format!("There is no import {}.", quoted(name)))?,
             None => self.root.clone().ok_or("Outside a repository there are no lores.")?,
         };
-        let path = path_clean::clean(root.join(format!("{FOLDER}/lores/{id}.md")));
+        let folder = root.join(FOLDER).join("lores");
+        let path = path_clean::clean(folder.join(format!("./{id}.md")));
         if path.is_file() {
-            Ok((path, root))
+            Ok((path, folder))
         } else {
             Err(format!("There is no file {}.", self.environment.show(&path)))
         }

@@ -38,19 +38,16 @@ pub struct Subject<'a> {
     pub is_vouched_for: bool,
 }
 
+/// Whether a `read_only` pattern matches `Method`, `Service/Method` or `package.Service/Method`.
+pub fn names_method(pattern: &str, service: &Service, method: &Method) -> bool {
+    let (of_service, of_method) = pattern.rsplit_once('/').unwrap_or(("*", pattern));
+    glob::matches_name(of_method, &method.name)
+        && [service.name(), &service.full_name].iter().any(|name| glob::matches_name(of_service, name))
+}
+
 impl Subject<'_> {
     fn read_only_reason(&self) -> Option<String> {
-        let names = || {
-            [
-                self.method.name.clone(),
-                format!("{}/{}", self.service.name(), self.method.name),
-                format!("{}/{}", self.service.full_name, self.method.name),
-            ]
-        };
-        let is_named = |pattern: &&String| {
-            names().iter().any(|name| pattern.contains('/') == name.contains('/') && glob::matches_name(pattern, name))
-        };
-        match self.client.settings.read_only.iter().find(is_named) {
+        match self.client.settings.read_only.iter().find(|pattern| names_method(pattern, self.service, self.method)) {
             _ if self.is_vouched_for && self.method.has_no_side_effects() => {
                 Some("it declares `NO_SIDE_EFFECTS`".into())
             }

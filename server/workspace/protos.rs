@@ -143,8 +143,21 @@ fn unlinked(name: &str, text: &str) -> Result<Arc<File>, String> {
     if is_edition && text.contains("DELIMITED") {
         return Err(format!("{name} uses delimited encoding, which is read only from `descriptor_sets`"));
     }
-    let parsed = protox::file::File::from_source(name, &EDITION.replace(text, "syntax = \"proto3\""));
-    let mut file = parsed.map_err(|error| format!("{error:?}"))?.file_descriptor_proto().clone();
+    // An edition parses as proto3, once its defaults are disguised as custom options.
+    let parsed = protox::file::File::from_source(
+        name,
+        &EDITION.replace(&text.replace("[default", "[(dflt) "), "syntax = \"proto3\""),
+    );
+    let mut file = parsed
+        .map_err(|error| {
+            if is_edition {
+                format!("{name} uses parts of its edition that are read only from `descriptor_sets`")
+            } else {
+                format!("{error:?}")
+            }
+        })?
+        .file_descriptor_proto()
+        .clone();
     file.syntax = if is_edition { Some("editions".into()) } else { file.syntax };
     let methods = file.service.iter_mut().flat_map(|service| &mut service.method);
     for options in methods.filter_map(|method| method.options.as_mut()) {

@@ -49,6 +49,7 @@ fn bad_calls_go_back_to_the_model_without_troubling_the_user() {
         ("Harbor_Ping", "{}"),
         ("Harbor_Discover", r#"{"tools": ["Nope"]}"#),
         ("Types_Plain", r#"{"big": 9007199254740993.0}"#),
+        ("Types_Plain", r#"{"big": 1234567890123456800}"#),
     ];
     scene.send("Go.", [Reply::calls(&calls), Reply::text("Sorry.")]);
     assert_lacks(&scene.idle("Sorry."), super::WAITING);
@@ -58,6 +59,7 @@ fn bad_calls_go_back_to_the_model_without_troubling_the_user() {
         "There is no tool `Harbor_Sink`",
         "Call `Harbor_Discover`",
         "Unknown: `Nope`",
+        "send it as a string",
         "send it as a string",
     ];
     assert_eq!(scene.model.results().len(), expected.len());

@@ -257,7 +257,12 @@ fn a_call_by_hand_needs_no_model() {
 #[test]
 fn files_are_listed_first_and_a_hidden_one_needs_one_confirmation() {
     let stage = stage();
-    stage.2.write(".sgpt/r.role.md", "@file(\"notes.md\")\n@file(\".env\")\n@tool(\"exec_shell\")\nBe brief.");
+    stage.2.write(
+        ".sgpt/r.role.md",
+        "@file(\"notes.md\")\n@file(\".env\")\n@file(\"docs/a.key\")\n@tool(\"exec_shell\")\nBe brief.",
+    );
+    stage.2.write(".gitignore", "*.key\n!docs");
+    stage.2.write("docs/a.key", "");
     stage.2.write("notes.md", "Public notes.");
     stage.2.write(".env", "PRIVATE=1 s3cret-key");
     let scene = Scene::of(stage, ".sgpt/r.role.md");
@@ -267,7 +272,10 @@ fn files_are_listed_first_and_a_hidden_one_needs_one_confirmation() {
     scene.editor.state.lock().picks = Some("Cancel".into());
     scene.send("Hi.", [Reply::text("One."), Reply::text("Two.")]);
     scene.idle("was not confirmed");
-    assert_lacks(&scene.editor.hears("window/showMessageRequest", ".env").to_string(), "notes.md");
+    assert_lacks(
+        &scene.editor.hears("window/showMessageRequest", ".env\\n  - ~/repo/docs/a.key").to_string(),
+        "notes.md",
+    );
     assert_eq!(scene.model.count(), 0);
     scene.editor.state.lock().picks = Some("Send".into());
     scene.editor.act(&scene.uri, "", "Retry");
@@ -293,4 +301,14 @@ fn an_untrusted_ai_service_never_falls_back_to_a_provider() {
         scene.idle("not trusted");
     }
     assert_eq!(scene.model.count(), 0);
+}
+
+#[test]
+fn a_message_is_sent_once_however_often_it_is_clicked() {
+    let scene = Scene::new();
+    scene.model.say([Reply::text("Hello.")]);
+    scene.editor.replace(&scene.uri, "", "Hi.");
+    let send = json!({ "command": "toolset.chat.send", "arguments": [{ "uri": scene.uri }] });
+    (0..3).for_each(|_| _ = scene.editor.start_request("workspace/executeCommand", send.clone()));
+    assert_eq!((scene.idle("**Used:**").matches("Hi.").count(), scene.model.count()), (1, 1));
 }

@@ -69,6 +69,10 @@ fn settings_are_diagnosed_like_any_other_file() {
             "unknown-engine: nope",
         ],
     );
+    marks(
+        "//- toolset.toml\n[clients.harbor]\ntimeout_seconds = 0\nread_only = ['get*', 'Harbor_Ping', 'Pong', 'Describe*', 'Types/*']",
+        &["unused-setting: 0", "unmatched-rule: get*", "unmatched-rule: Harbor_Ping", "unmatched-rule: Pong"],
+    );
     assert!(crate::support::Fixture::new("//- toolset.toml\n[levels").marks()[0].starts_with("syntax"));
     says("//- toolset.toml\nclients.harbor.protos = ['proto']\n//- proto/a.proto\nmessage {", "a.proto:1");
 }

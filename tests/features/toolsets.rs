@@ -25,7 +25,9 @@ fn a_misspelt_required_key_is_one_mistake() {
 
 #[test]
 fn slips_are_named_and_stop_nothing_else() {
-    for (slip, name) in [("// note\n", "comments"), ("\u{feff}", "BOM"), ("\u{a0}", "no-break space")] {
+    for (slip, name) in
+        [("// note\n", "comments"), ("```json\n", "code fence"), ("\u{feff}", "BOM"), ("\u{a0}", "no-break space")]
+    {
         let fixture = Fixture::new(&format!(r#"{slip}HARBOR "method_names": ["Pong"]}}]}}"#));
         crate::support::assert_has(&fixture.findings()[0].message, name);
         assert_eq!(fixture.marks()[1], "unknown-method: Pong");
@@ -84,6 +86,18 @@ fn a_depth_can_hide_a_required_field() {
         &["required-field-hidden: CreateBoat"],
     );
     marks(r#"HARBOR "method_names": ["CreateBoat"], "schema_configuration": {"with_max_depth": 2}}]}"#, &[]);
+}
+
+#[test]
+fn hidden_fields_can_be_shown() {
+    let configured = |settings: &str| {
+        format!(r#"HARBOR "method_names": ["CreateBoat"], "schema_configuration": {{{settings}}}}}]}}"#)
+    };
+    fixes(&configured(r#""with_max_depth": 1"#), &configured(r#""with_max_depth": 2"#));
+    fixes(
+        &configured(r#""field_mask": "boat.hullId""#),
+        &configured(r#""field_mask": "boat.hullId,parent,boat.displayName""#),
+    );
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod model;
 pub mod protos;
 
 pub use editor::Editor;
-pub use engine::{Answer, Call, Engine, Quirks};
+pub use engine::{Answer, Engine, Quirks};
 pub use fixture::Fixture;
 pub use home::{Home, toolset};
 pub use model::{Model, Reply};

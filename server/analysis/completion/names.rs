@@ -48,9 +48,11 @@ pub fn complete(snapshot: &Snapshot, names: Names, typed: &str) -> Vec<Item> {
             };
             workspace.repositories.iter().flat_map(of_repository).collect()
         }
-        Names::CalledTool => {
-            called_tools(snapshot).into_iter().map(|tool| Item::new(tool.name, ItemKind::Method)).collect()
-        }
+        Names::CalledTool => called_tools(snapshot)
+            .into_iter()
+            .filter(|tool| !tool.name.is_empty())
+            .map(|tool| Item::new(tool.name, ItemKind::Method))
+            .collect(),
         Names::Nothing | Names::Service | Names::Method | Names::Code => Vec::new(),
     }
 }
@@ -92,7 +94,7 @@ fn selectors(snapshot: &Snapshot, kind: Kind, typed: &str) -> Vec<Item> {
 
 /// A name that a permission rule can match.
 pub struct CalledTool {
-    /// It ends in `_` for a service whose methods are not known yet.
+    /// Only a prefix, ending in `_`, where the methods are not known yet; empty where a tool set is broken.
     pub name: String,
     pub method: Option<(Api, usize)>,
 }
@@ -103,6 +105,7 @@ pub fn called_tools(snapshot: &Snapshot) -> Vec<CalledTool> {
     for source in snapshot.artifacts(Kind::ToolSet).filter_map(|artifact| snapshot.read(&artifact.path).ok()) {
         let toolset = ToolSet::parse(&source.text);
         let knowledge = snapshot.knowledge_for(&toolset);
+        tools.extend(toolset.fatal().map(|_| plain(String::new())));
         for (entry, service) in toolset.entries().filter_map(|entry| Some((entry, entry.service()?))) {
             match knowledge.as_ref().and_then(|knowledge| knowledge.api(service)) {
                 Some(api) => tools.extend(Selection::new(&api, entry).picks.iter().map(|pick| CalledTool {

@@ -1,12 +1,13 @@
 //! One `tool_sets` entry against its service.
 
+use crate::syntax::format::MAX_SCHEMA_DEPTH;
 use crate::syntax::json::{Node, edit};
 use crate::syntax::toolset::Entry;
 use crate::syntax::wording::{camel_case, closest, listed, quoted, snake_case};
 use crate::syntax::{Code, Edit, Finding, Findings, Span, Text, mask};
 use crate::tools::descriptors::Method;
 use crate::tools::schema::TITLE;
-use crate::tools::selection::{Selection, has_title_field, mask_error};
+use crate::tools::selection::{Configuration, Selection, has_title_field, mask_error};
 
 /// What makes SGPT's engine refuse the entry.
 pub fn errors(entry: Entry, selection: &Selection, findings: &mut Findings) {
@@ -72,7 +73,7 @@ fn misfit(selection: &Selection, methods: &[&Method], text: &Text, path: &str) -
 }
 
 /// What loads, but not as meant.
-pub fn warnings(entry: Entry, selection: &Selection, findings: &mut Findings) {
+pub fn warnings(text: &str, entry: Entry, selection: &Selection, findings: &mut Findings) {
     let service = &selection.api.service;
     let is_left_out = |name: &Text| service.method(name).is_some_and(|method| !selection.has(method));
     let mut unused = |name: &Text, container: Option<&Node>, start| {
@@ -129,15 +130,34 @@ pub fn warnings(entry: Entry, selection: &Selection, findings: &mut Findings) {
         reported.extend(entry.lists_all().then_some((code, pick.span)));
         let finding = Finding::new(code, pick.span, format!("{} {problem}.", quoted(&method.name)));
         // An empty list would mean every method.
-        findings.push(
-            match entry
-                .0
-                .field("method_names")
-                .filter(|list| list.items().len() > 1 && code != Code::RequiredFieldHidden)
-            {
-                Some(list) => finding.fix("Remove the method", [edit::remove(list, pick.span.start)]),
-                None => finding,
-            },
-        );
+        findings.push(match entry.0.field("method_names").filter(|list| list.items().len() > 1) {
+            _ if code == Code::RequiredFieldHidden => {
+                with_reveal(finding, text, selection.configuration(method), &measure.hidden)
+            }
+            Some(list) => finding.fix("Remove the method", [edit::remove(list, pick.span.start)]),
+            None => finding,
+        });
+    }
+}
+
+/// Offers the mask and the depth that show the `hidden` paths.
+fn with_reveal(finding: Finding, text: &str, configuration: &Configuration, hidden: &[String]) -> Finding {
+    let (Some(node), options) = (configuration.node, &configuration.deriver.options) else { return finding };
+    let depth = hidden.iter().map(|path| path.split('.').count()).max().filter(|depth| *depth > options.depth.into());
+    let masked = hidden
+        .iter()
+        .filter(|path| path.split('.').try_fold(&options.mask, |mask, segment| mask.below(segment)).is_none());
+    let added: String = masked.map(|path| format!(",{}", camel_case(path))).collect();
+    let widened = node
+        .field("field_mask")
+        .and_then(Node::string)
+        .filter(|_| !added.is_empty())
+        .map(|mask| Edit::insert(mask.span_of(mask.trim_end()).end, added));
+    match depth {
+        Some(depth) if depth > MAX_SCHEMA_DEPTH.into() => finding,
+        _ => finding.fix(
+            "Show the required fields",
+            depth.map(|depth| edit::set(text, node, "with_max_depth", &depth.to_string())).into_iter().chain(widened),
+        ),
     }
 }

@@ -14,7 +14,10 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
     if snapshot.kind == FileKind::Role {
         found.extend_from_slice(&parsed.slips);
     }
-    for directive in parsed.list.iter().take(Findings::LIMIT * 10) {
+    for directive in &parsed.list {
+        if found.len() > Findings::LIMIT * 2 {
+            break;
+        }
         let Text { value, span } = &directive.value;
         match directive.name {
             Name::Tool => found.extend(names::selector(snapshot, Kind::ToolSet, value, *span)),

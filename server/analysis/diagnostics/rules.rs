@@ -41,9 +41,10 @@ pub fn check(
         return known;
     }
     let known = known.unwrap_or_else(|| called_tools(snapshot));
-    let tool = known
-        .iter()
-        .find(|tool| tool.name == rule.tool || (tool.name.ends_with('_') && rule.tool.starts_with(&tool.name)));
+    let tool = known.iter().rfind(|tool| {
+        tool.name == rule.tool
+            || (matches!(tool.name.chars().last(), None | Some('_')) && rule.tool.starts_with(&tool.name))
+    });
     // The user's own rules also serve repositories that are not in sight.
     let may_be_elsewhere = checker.layer.file.standing == Standing::Own
         && rule.tool.contains('_')

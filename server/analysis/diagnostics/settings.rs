@@ -1,9 +1,11 @@
 //! `toolset.toml`: its clients, and the files that it names.
 
 use super::{configuration, names};
-use crate::analysis::Snapshot;
+use crate::analysis::{Knowledge, Snapshot};
 use crate::syntax::json::{self, Node};
-use crate::syntax::{Code, Finding, Findings, Severity, inert};
+use crate::syntax::wording::{capitalised, closest};
+use crate::syntax::{Code, Finding, Findings, Severity, Text, format, inert};
+use crate::workspace::permissions::names_method;
 use crate::workspace::{Standing, real};
 
 pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
@@ -18,6 +20,7 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
             .map(|finding| if layer.only_lends_descriptors() { finding.severity(Severity::Info) } else { finding }),
     );
     let (root, _) = json::parse_toml(&layer.file.source.text);
+    findings.extend(not_positive(&root, "token_budget"));
     for member in root.field("clients").map_or(&[][..], Node::members) {
         let Some(client) = workspace.clients.get(&*member.key) else {
             // The user's own settings also serve repositories that are not in sight.
@@ -27,6 +30,11 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
             );
             continue;
         };
+        findings.extend(
+            ["timeout_seconds", "max_message_bytes"].into_iter().filter_map(|key| not_positive(&member.value, key)),
+        );
+        let patterns = member.value.field("read_only").map_or(&[][..], Node::items).iter().filter_map(Node::string);
+        findings.extend(patterns.filter_map(|pattern| near_miss(&snapshot.knowledge(&client.name)?, pattern)));
         let listed =
             ["protos", "descriptor_sets"].into_iter().filter_map(|key| member.value.field(key)).flat_map(Node::items);
         for written in listed.chain(member.value.field("ca")).filter_map(Node::string) {
@@ -49,4 +57,25 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
             }
         }
     }
+}
+
+fn not_positive(table: &Node, key: &str) -> Option<Finding> {
+    let value = table.field(key).filter(|value| format::integer(value).is_some_and(|number| number <= 0))?;
+    Some(Finding::new(Code::UnusedSetting, value.span, format!("`{key}` must be above 0, so its default applies.")))
+}
+
+/// Not every service is known, so only a pattern that almost matches is surely a slip.
+fn near_miss(knowledge: &Knowledge, pattern: &Text) -> Option<Finding> {
+    let apis: Vec<_> = knowledge.services().into_iter().filter_map(|service| knowledge.api(service)).collect();
+    let matches = |pattern: &str| {
+        apis.iter().any(|api| api.service.methods.iter().any(|method| names_method(pattern, &api.service, method)))
+    };
+    let mended = [capitalised(pattern), pattern.replacen('_', "/", 1)].into_iter().find(|mended| matches(mended));
+    let misspelt = || {
+        closest(pattern, apis.iter().flat_map(|api| api.service.method_names()))
+            .filter(|_| !pattern.contains(['*', '/']))
+            .map(Into::into)
+    };
+    let meant = mended.or_else(misspelt).filter(|_| !matches(pattern))?;
+    Some(Finding::new(Code::UnmatchedRule, pattern.span, "This matches no method.").meant(&meant))
 }

@@ -33,7 +33,7 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) -> Report {
             Lookup::Found(api) => {
                 let selection = Selection::new(&api, entry);
                 entry::errors(entry, &selection, findings);
-                entry::warnings(entry, &selection, findings);
+                entry::warnings(snapshot.text(), entry, &selection, findings);
                 size::check(snapshot, entry, &selection, findings);
                 owners.claim(name, &selection, findings);
             }

@@ -81,7 +81,13 @@ impl Checker<'_> {
             let value = node.member(field.name).map(|member| &member.value);
             if value.is_none_or(|value| value.kind == Kind::Null || value.string().is_some_and(|text| text.is_empty()))
             {
-                let message = format!("{} needs `{}`. {}", capitalised(message.name), field.name, field.doc);
+                let message = format!(
+                    "{} needs `{}`: {}{}",
+                    capitalised(message.name),
+                    field.name,
+                    field.doc[..1].to_lowercase(),
+                    &field.doc[1..]
+                );
                 let finding = Finding::new(Code::MissingField, value.unwrap_or(node).head(), message);
                 self.findings.push(match value {
                     None => {

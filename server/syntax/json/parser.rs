@@ -1,7 +1,7 @@
 //! Strict JSON, read to the end whatever is wrong with it.
 
 use super::{Kind, Member, Node, is_number, quote};
-use crate::syntax::position::{line_end, line_start};
+use crate::syntax::position::line_end;
 use crate::syntax::wording::quoted;
 use crate::syntax::{Code, Edit, Finding, Findings, Span, Text};
 use std::borrow::Cow;
@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
         loop {
             match self.peek() {
                 Some(b' ' | b'\n' | b'\t' | b'\r') => self.at += 1,
-                Some(b'/' | b'#' | ..0x20 | 0x7f..) if self.skip_foreign_trivia() => {}
+                Some(b'/' | b'#' | b'`' | ..0x20 | 0x7f..) if self.skip_foreign_trivia() => {}
                 _ => return,
             }
         }
@@ -81,6 +81,11 @@ impl<'a> Parser<'a> {
             let removal = Span::new(self.text[..comment.start].trim_end().len(), comment.end);
             // A comment is the author's text, so removing it is not safe.
             error(comment, NO_COMMENTS).fix("Remove the comment", [Edit::delete(removal)])
+        } else if rest.starts_with("```") {
+            let fence = self.take(rest.find('\n').map_or(rest.len(), |end| end + 1));
+            let fix = [Edit::delete(fence)];
+            error(Span::new(fence.start, fence.start + 3), "A Markdown code fence is not JSON.")
+                .fix("Remove the fence", fix)
         } else if first == '\u{feff}' {
             let mark = self.take(3);
             error(mark, "A byte order mark (BOM) is not JSON.").resave("Remove the BOM", [Edit::delete(mark)])
@@ -240,7 +245,9 @@ impl<'a> Parser<'a> {
                 Node::bare(self.text, span).kind
             }
             _ if word.starts_with(char::is_alphabetic) => {
-                return Kind::Bare(self.unquoted("A string must be in double quotes."));
+                return Kind::Bare(
+                    self.unquoted(&format!("{} is not JSON. A string needs double quotes.", quoted(word))),
+                );
             }
             _ => {
                 let what = if word.contains(|c: char| c.is_ascii_digit()) { "number" } else { "value" };
@@ -302,8 +309,10 @@ impl<'a> Parser<'a> {
         let end = loop {
             let (end, next) = (self.at, self.next_char());
             if matches!(self.peek(), None | Some(b'\n' | b'\r')) {
-                let start = opening.start.max(line_start(self.text, end));
-                self.report(error(Span::new(start, end), "The string is not closed before the end of the line."));
+                self.report(error(
+                    Span::new(opening.start, end),
+                    "The string is not closed before the end of the line.",
+                ));
                 break end;
             }
             let span = self.take(next.len_utf8());

@@ -15,7 +15,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Numbers {
     AsWritten,
-    /// Those with a point or an exponent have been doubles.
+    /// They may have been doubles on their way.
     MayBeRounded,
 }
 

@@ -35,9 +35,10 @@ fn is_integer(kind: Scalar) -> bool {
     !matches!(kind, Scalar::Float | Scalar::Double)
 }
 
+/// Whether a large number reads as a double does: with a point or an exponent, or in the digits that JavaScript prints.
 fn may_be_rounded(digits: &str) -> bool {
-    digits.contains(['.', 'e', 'E'])
-        && matches!(whole_number(digits), Whole::Exact(whole) if whole.unsigned_abs() >= EXACT_IN_DOUBLE)
+    matches!(whole_number(digits), Whole::Exact(whole) if whole.unsigned_abs() >= EXACT_IN_DOUBLE)
+        && (digits.contains(['.', 'e', 'E']) || digits.parse::<f64>().is_ok_and(|double| double.to_string() == digits))
 }
 
 pub fn bytes(text: &str) -> Result<bytes::Bytes, String> {

@@ -5,7 +5,7 @@ mod repository;
 mod resolve;
 mod walk;
 
-pub use repository::Repository;
+pub use repository::{Repository, is_git_ignored};
 pub use resolve::{BUILT_IN_TOOLS, Miss, Resolved, Target};
 
 use super::Workspace;

@@ -2,6 +2,8 @@
 
 use super::ignore::Rules;
 use super::{Artifact, FOLDER, Kind};
+use crate::workspace::disk::{MAX_FILE_BYTES, Source};
+use crate::workspace::root_of;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -53,20 +55,28 @@ impl Repository {
         let is_walked = |path: &str| {
             !matches!(path.rsplit('/').next(), Some(".git" | FOLDER)) && !self.root.join(path).is_symlink()
         };
-        directory.is_empty() || (prefixes(directory).all(is_walked) && self.admits(&self.rules, directory))
+        directory.is_empty() || (prefixes(directory).all(is_walked) && self.admits(directory))
     }
 
-    /// Whether the `.gitignore` files leave out a file of this repository.
-    pub fn is_git_ignored(&self, path: &Path) -> bool {
-        self.directory(path).is_some_and(|path| !self.admits(&Rules::default(), &path))
-    }
-
-    fn admits(&self, rules: &Rules, path: &str) -> bool {
+    fn admits(&self, path: &str) -> bool {
         let enter = |(rules, parent): (Rules, &str), child| {
             Some((rules.with_gitignore(parent, &self.root.join(parent)).enter(child)?, child))
         };
-        prefixes(path).try_fold((rules.clone(), ""), enter).is_some()
+        prefixes(path).try_fold((self.rules.clone(), ""), enter).is_some()
     }
+}
+
+/// Whether git would leave a file out. Unlike in the scan, a negation covers only what it names.
+pub fn is_git_ignored(path: &Path, root: &Path) -> bool {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists()).or(root_of(root)).unwrap_or(root);
+    let excluded = Source::read(&top.join(".git/info/exclude"), MAX_FILE_BYTES).unwrap_or_default().text;
+    let repository = Repository::new(None, top.into(), &excluded.lines().map(Into::into).collect::<Vec<_>>());
+    let Some(path) = repository.directory(path) else { return true };
+    let enter = |(rules, parent): (Rules, &str), child| {
+        let rules = rules.with_gitignore(parent, &top.join(parent));
+        rules.enter(child).map(|_| (rules, child))
+    };
+    prefixes(&path).try_fold((repository.rules.clone(), ""), enter).is_none()
 }
 
 /// `a`, `a/b`, `a/b/c`.

@@ -19,6 +19,9 @@ fn named(error: &impl std::fmt::Debug) -> String {
 
 pub fn loading(error: LoadError) -> Error {
     let (message, span) = match error {
+        LoadError::Lex(Lex::InvalidChar { span, chr: '`' }) => {
+            ("A backtick is not Jsonnet. Was a Markdown code fence pasted?".into(), span)
+        }
         LoadError::Lex(Lex::InvalidChar { span, chr }) => {
             (format!("Unexpected character {} (U+{:04X}).", quoted(&chr.to_string()), chr as u32), span)
         }
