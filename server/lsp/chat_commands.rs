@@ -116,11 +116,8 @@ impl Session {
             .unwrap_or_default()
             .to_string_lossy()
             .replace(|c: char| !c.is_ascii_alphanumeric(), "");
-        let quoted = format!(
-            "From {}:\n\n{}\n\n",
-            inert::code(&source),
-            inert::fenced(&language, arguments.quote.trim_end_matches(['\r', '\n']))
-        );
+        let origin = if source.is_empty() { String::new() } else { format!("From {}:\n\n", inert::code(&source)) };
+        let quoted = origin + &inert::fenced(&language, arguments.quote.trim_end_matches(['\r', '\n'])) + "\n\n";
         let new = NewChat {
             topic: artifact.as_ref().map(|artifact| artifact.title.clone()).unwrap_or_default(),
             tools: toolset.iter().map(|artifact| artifact.selector()).collect(),

@@ -111,6 +111,10 @@ impl ServerHandler for Server {
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let mut changes = self.list_changes.subscribe();
+        // The subscription is acknowledged before this runs, so a discovery may already have slipped past.
+        if !self.discovered.lock().is_empty() {
+            changes.mark_changed();
+        }
         let forward = async {
             while changes.changed().await.is_ok() && context.sink().notify_tool_list_changed().await.is_ok() {}
         };
