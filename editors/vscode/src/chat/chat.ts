@@ -95,10 +95,15 @@ export class Chat {
     if (this.state && this.editor) {
       this.follower.reveal(this.editor, this.waiting[0]);
     }
-    if (this.state && !this.state.busy && this.document.isDirty) {
+    await this.save();
+  }
+
+  /** It does not go by `isDirty`, which is false after an edit that came during the last save. */
+  private readonly save = serial(async () => {
+    if (this.state && !this.state.busy) {
       await this.document.save();
     }
-  }
+  });
 
   closeTabs(): Thenable<boolean> {
     const isOwn = ({ input }: vscode.Tab): boolean =>
