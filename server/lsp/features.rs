@@ -1,67 +1,15 @@
-//! Requests about one document.
+//! Requests whose answers only need converting: hovers, hints, navigation, outlines and formatting.
 
 use super::convert::{self, markdown};
 use super::{Session, View};
-use crate::analysis::actions::{self, Offer};
-use crate::analysis::commands::{self, Command};
-use crate::analysis::completion::{self, Item, ItemKind};
-use crate::analysis::diagnostics::fix;
 use crate::analysis::navigation::{self, Changes};
 use crate::analysis::{FileKind, hints, hover, outline};
 use crate::host::Freshness;
-use crate::syntax::position::{line_end, line_start};
-use crate::syntax::{Action, Edit, Fix, Span, json};
+use crate::syntax::{Edit, Span, json};
 use crate::workspace::graph::Kind;
 use tower_lsp_server::ls_types::*;
 
-const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.toolset");
-
 impl Session {
-    pub(super) async fn completion(&self, at: TextDocumentPositionParams) -> Option<CompletionResponse> {
-        let view = self.view(&at.text_document.uri, |kind| Freshness::Recent.in_file(kind)).await?;
-        let found = completion::complete(&view.snapshot, view.text.offset(at.position));
-        if found.is_empty() {
-            self.host.enable_file(&view.snapshot, false);
-        }
-        let items = found.into_iter().enumerate().map(|(rank, item)| self.completion_item(&view, rank, item)).collect();
-        // Spellings and engines change the list as the user types, so the editor must not filter an old one.
-        Some(CompletionResponse::List(CompletionList { is_incomplete: true, items }))
-    }
-
-    fn completion_item(&self, view: &View, rank: usize, item: Item) -> CompletionItem {
-        let kind = match item.kind {
-            ItemKind::Value => CompletionItemKind::VALUE,
-            ItemKind::Key => CompletionItemKind::PROPERTY,
-            ItemKind::Service => CompletionItemKind::INTERFACE,
-            ItemKind::Method => CompletionItemKind::METHOD,
-            ItemKind::Artifact => CompletionItemKind::MODULE,
-            ItemKind::File => CompletionItemKind::FILE,
-            ItemKind::Folder => CompletionItemKind::FOLDER,
-            ItemKind::Keyword => CompletionItemKind::KEYWORD,
-        };
-        let is_snippet = self.editor().has_snippets && !item.closing.is_empty();
-        let escaped = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$");
-        let text = match item.kind {
-            _ if is_snippet => format!("{}$0{}", escaped(&item.text), escaped(item.closing)),
-            // The cursor ends up after the text, where the user goes on typing.
-            ItemKind::Key | ItemKind::Method if !item.closing.is_empty() => {
-                format!("{} ", item.text.trim_end_matches(['"', '[', '{', ' ']))
-            }
-            _ => item.text,
-        };
-        CompletionItem {
-            kind: Some(kind),
-            detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-            documentation: (!item.doc.is_empty()).then(|| Documentation::MarkupContent(markdown(item.doc))),
-            sort_text: Some(format!("{rank:03}")),
-            filter_text: Some(item.label.clone()),
-            insert_text_format: is_snippet.then_some(InsertTextFormat::SNIPPET),
-            text_edit: Some(TextEdit::new(view.text.range(item.span), text).into()),
-            label: item.label,
-            ..Default::default()
-        }
-    }
-
     pub(super) async fn hover(&self, at: TextDocumentPositionParams) -> Option<Hover> {
         let view = self.quick_view(&at.text_document.uri).await?;
         let (span, text) = hover::hover(&view.snapshot, view.text.offset(at.position))?;
@@ -91,86 +39,6 @@ impl Session {
             data: None,
         };
         Some(hints::lenses(&view.snapshot).into_iter().map(lens).collect())
-    }
-
-    pub(super) async fn actions(&self, params: CodeActionParams) -> Option<CodeActionResponse> {
-        let uri = &params.text_document.uri;
-        let view = self.quick_view(uri).await?;
-        let (text, span) = (view.snapshot.text(), view.text.span(params.range));
-        // In editors that send only the cursor, it is seldom exactly on the finding.
-        let lines = Span::new(line_start(text, span.start), line_end(text, span.end));
-        let findings = self.host.diagnose(view.snapshot.clone()).await.findings;
-        let mut near: Vec<_> = findings.iter().filter(|finding| finding.span.meets(lines)).collect();
-        near.sort_by_key(|finding| !finding.span.meets(span));
-        let mut offered = Vec::new();
-        for finding in near.into_iter().take(20) {
-            let diagnostics = Some(vec![self.diagnostic(&view.text, finding)]);
-            let fixes = finding.fixes.iter().enumerate().filter_map(|(rank, fix)| {
-                Some(CodeAction { is_preferred: Some(rank == 0), ..self.fix(&view, uri, fix)? })
-            });
-            offered.extend(fixes.map(|action| CodeAction {
-                kind: Some(CodeActionKind::QUICKFIX),
-                diagnostics: diagnostics.clone(),
-                ..action
-            }));
-        }
-        let edit =
-            |edit: Edit| Some(self.workspace_edit(vec![(uri.clone(), view.version, view.text.edits([edit]))], None));
-        offered.extend(actions::actions(&view.snapshot, span).into_iter().map(|offer| match offer {
-            Offer::Command(command) => CodeAction {
-                title: command.title.clone(),
-                command: Some(convert::command(command, uri)),
-                ..Default::default()
-            },
-            Offer::Edit(title, change) => CodeAction {
-                title,
-                kind: Some(CodeActionKind::REFACTOR_REWRITE),
-                edit: edit(change),
-                ..Default::default()
-            },
-        }));
-        let all = Edit::between(0, text, &fix::apply_safe(text, &findings).0);
-        offered.extend(all.map(|change| CodeAction {
-            title: "Apply all safe fixes".into(),
-            kind: Some(FIX_ALL),
-            edit: edit(change),
-            ..Default::default()
-        }));
-        let is_wanted = |action: &CodeAction| {
-            params.context.only.as_ref().is_none_or(|only| {
-                only.iter()
-                    .any(|kind| action.kind.as_ref().map_or("", CodeActionKind::as_str).starts_with(kind.as_str()))
-            })
-        };
-        Some(offered.into_iter().filter(is_wanted).map(Into::into).collect())
-    }
-
-    fn fix(&self, view: &View, uri: &Uri, fix: &Fix) -> Option<CodeAction> {
-        let command = |name| Some(Command::new(name, &fix.title));
-        let (command, moved) = match &fix.action {
-            None => (None, None),
-            Some(Action::Trust) => (command(commands::TRUST), None),
-            Some(Action::Refresh) => (command(commands::REFRESH), None),
-            Some(Action::Resave) => (command(commands::RESAVE), None),
-            Some(Action::RestoreTurns) => (command(commands::RESTORE), None),
-            Some(Action::Create { path, text }) => (
-                Some(command(commands::CREATE)?.with("target", self.uri(path)?.as_str()).with("text", text.as_str())),
-                None,
-            ),
-            Some(Action::Move { to }) => {
-                (None, Some((uri.clone(), self.uri(to).filter(|_| self.editor().renames_files)?)))
-            }
-        };
-        let edits = Vec::from_iter(
-            (!fix.edits.is_empty()).then(|| (uri.clone(), view.version, view.text.edits(fix.edits.clone()))),
-        );
-        let edit = (!edits.is_empty() || moved.is_some()).then(|| self.workspace_edit(edits, moved));
-        Some(CodeAction {
-            title: fix.title.clone(),
-            edit,
-            command: command.map(|command| convert::command(command, uri)),
-            ..Default::default()
-        })
     }
 
     pub(super) async fn definition(&self, at: TextDocumentPositionParams) -> Option<Location> {

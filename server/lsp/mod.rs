@@ -1,8 +1,10 @@
 //! The language server: convert, call the host, convert back.
 
+mod actions;
 mod chat_buffer;
 mod chat_commands;
 mod commands;
+mod completion;
 mod convert;
 mod editor;
 mod extensions;

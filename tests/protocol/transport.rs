@@ -75,6 +75,22 @@ fn it_ends_on_exit_and_at_the_end_of_input_even_with_a_question_open() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn it_ends_with_the_editors_process_though_its_input_stays_open() {
+    use std::io::{Read, Write};
+    let (_engine, home) = harbor(&[]);
+    let mut editor = home.command(&["lsp"]).spawn().unwrap();
+    let mut server = home.command(&["lsp"]).spawn().unwrap();
+    let initialize = json!({ "jsonrpc": "2.0", "id": 1, "method": "initialize", "params": { "processId": editor.id(), "capabilities": {} } });
+    server.stdin.as_ref().unwrap().write_all(&frame(initialize.to_string().as_bytes())).unwrap();
+    server.stdout.as_mut().unwrap().read_exact(&mut [0; 10]).unwrap();
+    editor.kill().unwrap();
+    assert_eq!(eventually("the exit", || server.try_wait().unwrap()).code(), Some(1));
+    editor.wait().unwrap();
+    server.wait().unwrap();
+}
+
+#[test]
 fn hostile_input_gets_a_finding_and_the_server_goes_on() {
     let (_engine, home) = harbor(&["Pong"]);
     let editor = Editor::start(&home);

@@ -11,6 +11,8 @@ pub struct Home {
     _folder: tempfile::TempDir,
     pub root: PathBuf,
     pub variables: Vec<(String, String)>,
+    /// The program that starts the binary, with its arguments.
+    pub launcher: &'static [&'static str],
 }
 
 #[derive(Debug)]
@@ -43,7 +45,7 @@ impl Home {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join("repo")).unwrap();
-        Self { root: real(folder.path()), _folder: folder, variables: Vec::new() }
+        Self { root: real(folder.path()), _folder: folder, variables: Vec::new(), launcher: &[] }
     }
 
     /// With an empty repository, and the client `harbor` in the user's own configuration.
@@ -98,9 +100,10 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(BINARY);
+        let words = [self.launcher, &[BINARY], arguments].concat();
+        let mut command = Command::new(words[0]);
         command
-            .args(arguments)
+            .args(&words[1..])
             .env_clear()
             .env("HOME", &self.root)
             .envs(self.variables.clone())

@@ -1,6 +1,7 @@
 //! Models, behind one small trait.
 
 mod ai_service;
+mod direct;
 mod lowering;
 mod openai_calls;
 mod provider;
@@ -174,7 +175,7 @@ pub fn choose(
         model_parts(name).with_context(|| format!("{} is not of the form `providers/P/models/M`.", quoted(name)))?;
     ensure!(!workspace.environment.offline, "No model is asked offline.");
     if trusted.ai_service.is_empty() {
-        return Ok((name.into(), Box::new(provider::Direct::new(provider, model)?)));
+        return Ok((name.into(), Box::new(direct::Direct::new(provider, model)?)));
     }
     let client = workspace
         .clients
