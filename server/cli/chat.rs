@@ -2,8 +2,9 @@
 
 use super::terminal::{self, FAINT, STRONG};
 use super::{Context, Exit, completions, find};
+use crate::analysis::expansion;
 use crate::chat::state::{Item, State};
-use crate::chat::{Chat, Intent};
+use crate::chat::{Chat, Intent, model};
 use crate::host::{Freshness, NewChat};
 use crate::syntax::inert;
 use crate::syntax::wording::clipped;
@@ -78,6 +79,12 @@ async fn read_line(prompt: &str) -> Option<String> {
 
 impl Console<'_> {
     async fn converse(&mut self) -> anyhow::Result<Exit> {
+        // The model cannot be changed from here, so a missing one is said before anything is typed.
+        let snapshot = self.context.host.snapshot(&self.chat.path, None, Freshness::Recent).await;
+        let header = expansion::expand(&snapshot, false);
+        if header.errors.is_empty() {
+            model::choose(&snapshot.workspace, &self.context.host.engines, header.model.as_deref())?;
+        }
         anstream::eprintln!(
             "{FAINT}Ctrl-C stops a reply, /retry repeats one that failed, and Ctrl-D ends the chat.{FAINT:#}"
         );

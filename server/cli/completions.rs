@@ -26,6 +26,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         "toolset",
         &mut std::io::stdout(),
     )?;
+    if args.shell == "bash" {
+        super::terminal::print(include_str!("completions.bash"))?;
+    }
     Ok(Exit::Fine)
 }
 

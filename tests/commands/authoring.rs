@@ -58,7 +58,15 @@ fn the_shell_completes_selectors_without_dialling() {
     ["a/.sgpt/deep.toolset", ".sgpt/top.toolset", ".sgpt/$(x).toolset"]
         .iter()
         .for_each(|name| _ = home.write(name, crate::support::toolset("harbor.v1.Harbor", &[])));
-    assert_has(&home.run(&["completions", "bash"]).exits(0).out, "TOOLSET_COMPLETE");
+    let script = home.run(&["completions", "bash"]).exits(0).out;
+    // Bash hands over only what follows the colon.
+    let tab = "COMP_LINE='toolset call //a:d' COMP_POINT=18; _toolset_whole_words toolset d; echo $COMPREPLY";
+    let mut bash = std::process::Command::new("/bin/bash");
+    bash.args(["-c", &(script + tab)]).env_clear().env("HOME", &home.root).current_dir(home.path(""));
+    assert_eq!(
+        bash.env("PATH", std::path::Path::new(crate::support::BINARY).parent().unwrap()).output().unwrap().stdout,
+        b"deep\n"
+    );
     home.set("TOOLSET_COMPLETE", "fish");
     assert_eq!(home.run(&["--", "toolset", "call", "//"]).out, "//top\n//a:deep\n");
     assert_eq!(home.run(&["--", "toolset", "chat", "--tool", "t"]).out, "top\n");

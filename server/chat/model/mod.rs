@@ -161,7 +161,8 @@ pub fn choose(
     );
     ensure!(written.is_some() || named.chat.default_model.is_empty(), "`default_model` is set by {TRUST}");
     let written = written.context(
-        "No model is set. Put `@model(\"providers/P/models/M\")` at the top of the chat, or set `chat.default_model` in `.sgpt.json`. \
+        "No model is set. Put `@model(\"providers/P/models/M\")` at the top of the chat, pass `--model` to `toolset chat`, \
+         or set `chat.default_model` in `.sgpt.json`. \
          P is `openai`, `anthropic` or `google`, with OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY in the environment, or `ollama`.",
     )?;
     ensure!(
