@@ -35,8 +35,7 @@ export default async function* () {
 
   const firstTime = async () => {
     const file = await openLive(workspace, path);
-    // The hint adds up estimates of the parts, and `tools` estimates the whole.
-    assert(Math.abs((await hintedCost(file)).tokens / built.tokens - 1) < 0.02);
+    assert.equal((await hintedCost(file)).tokens, built.tokens);
     const cost = await hintedCost(file, deepen(file));
     await file.editor.stop();
     return cost;

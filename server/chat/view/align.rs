@@ -58,8 +58,9 @@ fn label(heading: &str) -> impl Iterator<Item = char> {
 }
 
 fn could_be(text: &str, section: Section, piece: &Piece) -> bool {
+    let heading = section.heading.slice(text);
     section.kind == piece.kind
-        && (section.kind != Kind::Call || label(section.heading.slice(text)).eq(label(&piece.heading)))
+        && (section.kind != Kind::Call || heading == piece.heading || label(heading).eq(label(&piece.heading)))
 }
 
 fn fits(text: &str, section: Section, piece: &Piece) -> bool {
@@ -83,7 +84,9 @@ pub fn align(text: &str, view: &[Arc<Piece>], is_new: impl Fn(&Piece) -> bool) -
         let following_fits = |piece: usize| {
             sections.get(index + 1).zip(view.get(piece + 1)).is_some_and(|(section, piece)| fits(text, *section, piece))
         };
-        let is_edited_next = view.get(next).is_some_and(|piece| could_be(text, section, piece)) && following_fits(next);
+        let is_edited_next = fitting != Some(next)
+            && view.get(next).is_some_and(|piece| could_be(text, section, piece))
+            && following_fits(next);
         if section.kind == Kind::You
             && (index + 1 == sections.len() || fitting.is_none())
             && !is_edited_next
