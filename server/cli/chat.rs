@@ -71,10 +71,14 @@ struct Console<'a> {
 
 /// Ctrl-C counts as the end of input.
 async fn read_line(prompt: &str) -> Option<String> {
-    tokio::select! {
+    let line = tokio::select! {
         line = terminal::read_line(prompt) => line,
         _ = tokio::signal::ctrl_c() => None,
+    };
+    if line.is_none() {
+        anstream::eprintln!();
     }
+    line
 }
 
 impl Console<'_> {
