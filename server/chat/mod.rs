@@ -13,4 +13,4 @@ pub mod view;
 
 pub use record::{Event, Record};
 pub use session::{Chat, Surroundings};
-pub use turn::{Intent, MAX_ROUNDS};
+pub use turn::{Intent, MAX_ROUNDS, Order};

@@ -8,6 +8,7 @@ use crate::analysis::expansion;
 use anyhow::{Context, bail, ensure};
 use std::path::PathBuf;
 use std::time::Duration;
+use tokio_util::sync::CancellationToken;
 
 /// How many replies in a row the model gets before the user must say to go on.
 pub const MAX_ROUNDS: usize = 25;
@@ -42,17 +43,37 @@ pub enum Intent {
     },
 }
 
+/// An intent, bound to the chat as it stood when the user gave it, since the task that acts on it may start much later.
+pub struct Order {
+    intent: Intent,
+    milestone: usize,
+    stop: CancellationToken,
+}
+
 impl Chat {
-    /// Does one thing and all that follows from it. An error is for the user, and leaves the chat as it was.
-    pub async fn act(&self, around: &dyn Surroundings, intent: Intent) -> anyhow::Result<()> {
+    pub fn order(&self, intent: Intent) -> Order {
         if matches!(intent, Intent::Stop) {
             self.interrupt();
         }
         let stop = self.stop.lock().clone();
-        let (starts_turn, before) =
-            (matches!(intent, Intent::Send(_) | Intent::Retry), self.record().state.milestone());
+        Order { intent, milestone: self.record().state.milestone(), stop }
+    }
+
+    /// To send what `buffer` holds unsent.
+    pub fn order_draft(&self, buffer: &str) -> Order {
+        // Read before the draft, which an earlier click may be sending at this moment.
+        let milestone = self.record().state.milestone();
+        let draft = self.mirror.lock().draft(buffer, &self.view());
+        Order { milestone, ..self.order(Intent::Send(draft)) }
+    }
+
+    /// Does one thing and all that follows from it. An error is for the user, and leaves the chat as it was.
+    pub async fn act(&self, around: &dyn Surroundings, order: Order) -> anyhow::Result<()> {
+        let Order { intent, milestone, stop } = order;
+        let starts_turn = matches!(intent, Intent::Send(_) | Intent::Retry);
+
         let claim = self.claim(if starts_turn { WINDING_UP } else { Duration::MAX }).await?;
-        if starts_turn && self.record().state.milestone() != before {
+        if starts_turn && self.record().state.milestone() != milestone {
             // A double click, or a message written before the model's newest call.
             return Ok(());
         }

@@ -153,7 +153,9 @@ impl Console<'_> {
     async fn act(&mut self, intent: Intent) -> anyhow::Result<()> {
         let (chat, mut changes) = (self.chat, self.chat.changes.subscribe());
         let mut acting = std::pin::pin!(
-            self.context.host.act(chat, intent, |question| Box::pin(async move { terminal::confirm(&question).await }))
+            self.context
+                .host
+                .act(chat, chat.order(intent), |question| Box::pin(async move { terminal::confirm(&question).await }))
         );
         loop {
             tokio::select! {

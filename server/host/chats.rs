@@ -2,7 +2,7 @@
 
 use super::{Freshness, Host};
 use crate::analysis::{FileKind, Snapshot};
-use crate::chat::{Chat, Intent, Surroundings, store};
+use crate::chat::{Chat, Intent, Order, Surroundings, store};
 use crate::engine::Engines;
 use anyhow::ensure;
 use futures::future::BoxFuture;
@@ -70,7 +70,7 @@ impl Host {
             header.push(format!("@{directive}(\"{value}\")"));
         }
         let chat = self.chat(&store::create(&self.environment, workspace, &new.topic, &header, &new.draft)?)?;
-        self.act(&chat, Intent::Announce, |_| Box::pin(async { false })).await?;
+        self.act(&chat, chat.order(Intent::Announce), |_| Box::pin(async { false })).await?;
         Ok(chat)
     }
 
@@ -78,10 +78,10 @@ impl Host {
     pub async fn act(
         self: &Arc<Self>,
         chat: &Chat,
-        intent: Intent,
+        order: Order,
         confirm: impl Fn(String) -> BoxFuture<'static, bool> + Send + Sync,
     ) -> anyhow::Result<()> {
-        let acted = chat.act(&Around { host: self, path: &chat.path, confirm }, intent).await;
+        let acted = chat.act(&Around { host: self, path: &chat.path, confirm }, order).await;
         let saved = if self.documents.at(&chat.path).is_none() && chat.path.exists() { chat.save() } else { Ok(()) };
         acted.and(Ok(saved?))
     }

@@ -5,7 +5,7 @@ use super::extensions::ChatChanged;
 use super::{Session, View};
 use crate::analysis::commands::*;
 use crate::analysis::{FileKind, Snapshot, Waiting, actions};
-use crate::chat::{Chat, Intent, store};
+use crate::chat::{Chat, Intent, Order, store};
 use crate::host::{Freshness, Listed, NewChat};
 use crate::syntax::{inert, timeline};
 use crate::workspace::graph::Kind;
@@ -35,23 +35,22 @@ impl Session {
         }
         let chat = self.host.chat(&snapshot.path)?;
         let shown = |waiting: &Waiting| waiting.request.map(|span| span.slice(snapshot.text()).to_owned());
-        let intent = match command {
-            SEND => Intent::Send(chat.mirror.lock().draft(snapshot.text(), &chat.view())),
-            STOP => Intent::Stop,
-            RETRY => Intent::Retry,
+        let order = match command {
+            SEND => chat.order_draft(snapshot.text()),
+            STOP => chat.order(Intent::Stop),
+            RETRY => chat.order(Intent::Retry),
             APPROVE | ALLOW => {
                 let waiting = waiting(snapshot, arguments.call)?;
-                Intent::Approve {
+                chat.order(Intent::Approve {
                     call: waiting.call,
                     request: shown(waiting).context("The request must stand between a pair of ``` fences.")?,
                     always: command == ALLOW,
-                }
+                })
             }
-            REJECT => waiting(snapshot, arguments.call).map(|waiting| Intent::Reject {
-                call: waiting.call,
-                request: shown(waiting),
-                reason: arguments.reason,
-            })?,
+            REJECT => {
+                let waiting = waiting(snapshot, arguments.call)?;
+                chat.order(Intent::Reject { call: waiting.call, request: shown(waiting), reason: arguments.reason })
+            }
             _ => {
                 let uri = arguments.uri.context("The command needs a `uri`.")?;
                 match command {
@@ -62,11 +61,11 @@ impl Session {
                 return Ok(None);
             }
         };
-        self.behind(async move { session.act(&chat, intent).await });
+        self.behind(async move { session.act(&chat, order).await });
         Ok(None)
     }
 
-    async fn act(self: &Arc<Self>, chat: &Chat, intent: Intent) -> anyhow::Result<()> {
+    async fn act(self: &Arc<Self>, chat: &Chat, order: Order) -> anyhow::Result<()> {
         let confirm = |question: String| -> futures::future::BoxFuture<'static, bool> {
             let session = self.clone();
             Box::pin(async move { session.ask(&question, &["Send", "Cancel"]).await == Some(0) })
@@ -81,7 +80,7 @@ impl Session {
                 progress.finish().await;
             }
         });
-        let acted = self.host.act(chat, intent, confirm).await;
+        let acted = self.host.act(chat, order, confirm).await;
         drop(done);
         // In some editors the end of progress wipes a message that came before it.
         let _ = tokio::time::timeout(std::time::Duration::from_secs(1), progress).await;
@@ -136,7 +135,7 @@ impl Session {
         let (session, answer) = (self.clone(), json!({ "uri": self.uri(&chat.path) }));
         self.behind(async move {
             if let Some(proposal) = proposal
-                && let Err(error) = session.act(&chat, proposal).await
+                && let Err(error) = session.act(&chat, chat.order(proposal)).await
             {
                 session.host.delete_chat(&chat).await?;
                 bail!(error);

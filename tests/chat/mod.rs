@@ -2,6 +2,7 @@
 
 mod ai_service;
 mod buffer;
+mod clicks;
 mod demo;
 mod faults;
 mod providers;

@@ -346,13 +346,3 @@ fn an_untrusted_ai_service_never_falls_back_to_a_provider() {
     }
     assert_eq!(scene.model.count(), 0);
 }
-
-#[test]
-fn a_message_is_sent_once_however_often_it_is_clicked() {
-    let scene = Scene::new();
-    scene.model.say([Reply::text("Hello.")]);
-    scene.editor.replace(&scene.uri, "", "Hi.");
-    let send = json!({ "command": "toolset.chat.send", "arguments": [{ "uri": scene.uri }] });
-    (0..3).for_each(|_| _ = scene.editor.start_request("workspace/executeCommand", send.clone()));
-    assert_eq!((scene.idle("**Used:**").matches("Hi.").count(), scene.model.count()), (1, 1));
-}
