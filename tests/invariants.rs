@@ -99,6 +99,51 @@ pub fn selectors(text: &str) {
     }
 }
 
+fn settle(mirror: &mut Mirror, state: &State, mut buffer: String) -> String {
+    let view = view::pieces(state, "a.chat.md".as_ref());
+    for _ in 0..4 {
+        let edits = mirror.plan(&buffer, &view, false);
+        if edits.is_empty() {
+            return buffer;
+        }
+        buffer = Edit::apply(&buffer, &edits);
+    }
+    panic!("the buffer never settles: {buffer:?}");
+}
+
+/// The text is typed and sent twice. The buffer ends the same, whichever of a turn's events it was too slow for.
+pub fn lagging_buffer(text: &str) {
+    let play = |skipped: u32, typed_on: &str| {
+        let (mut state, mut mirror, mut buffer) = (State::default(), Mirror::default(), "## You\n\n".to_owned());
+        for _ in 0..2 {
+            buffer += text;
+            let view = view::pieces(&state, "a.chat.md".as_ref());
+            let events = [
+                Event::User { text: mirror.draft(&buffer, &view) },
+                Event::Replying { model: "m".into() },
+                Event::Text { text: "a".into() },
+                Event::Replied { calls: Vec::new(), usage: model::Usage::default(), native: None },
+                Event::TurnEnded {},
+            ];
+            buffer += typed_on;
+            for (index, event) in events.into_iter().enumerate() {
+                state.apply(event);
+                if skipped & (1 << index) == 0 {
+                    buffer = settle(&mut mirror, &state, buffer);
+                }
+            }
+            let view = view::pieces(&state, "a.chat.md".as_ref());
+            let left = (mirror.draft(&buffer, &view), mirror.facts(&buffer, &view).edited.len());
+            assert_eq!(left, (typed_on.to_owned(), 0), "skipping {skipped:b}: {buffer:?}");
+        }
+        buffer.split_whitespace().collect::<String>()
+    };
+    for typed_on in ["", "\u{10ffff}"].into_iter().filter(|_| !text.trim().is_empty()) {
+        let prompt = play(0, typed_on);
+        [0b1, 0b11, 0b111, 0b1111, 0b110].into_iter().for_each(|skipped| assert_eq!(play(skipped, typed_on), prompt));
+    }
+}
+
 /// The text is a message, a reply, a thought and a note; and, apart from that, a whole buffer.
 pub fn timeline(text: &str) {
     let mut state = State::default();
@@ -112,17 +157,7 @@ pub fn timeline(text: &str) {
         Event::Replied { calls: Vec::new(), usage: model::Usage::default(), native: None },
         Event::Failed { reason: text.into() },
     ];
-    let settle = |mirror: &mut Mirror, state: &State, mut buffer: String| {
-        let view = view::pieces(state, "a.chat.md".as_ref());
-        for _ in 0..4 {
-            let edits = mirror.plan(&buffer, &view, false);
-            if edits.is_empty() {
-                return buffer;
-            }
-            buffer = Edit::apply(&buffer, &edits);
-        }
-        panic!("the buffer never settles: {buffer:?}");
-    };
+
     let (mut mirror, mut buffer) = (Mirror::default(), "## You\n\n\u{10ffff}draft".to_owned());
     for event in events {
         state.apply(event);

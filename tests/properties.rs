@@ -74,6 +74,12 @@ fn no_text_breaks_the_timeline() {
 }
 
 #[test]
+fn a_buffer_that_lags_ends_like_one_that_keeps_up() {
+    let pieces = "\n|\r\n| |a|b|\n## You\n|\n## Assistant\n|\n### a · b\n|\n> **Used:** m, which reported no token counts\n|```|<a>|\\";
+    holds(400, soup(pieces, 11), |text| invariants::lagging_buffer(&text));
+}
+
+#[test]
 fn read_masks_round_trip() {
     holds(2000, soup("name|crew|watches|labels|age|givenName|skipper|.|.|,| |*|é", 7), |text| {
         invariants::read_masks(&text)

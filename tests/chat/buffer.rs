@@ -78,7 +78,7 @@ fn an_edit_to_the_past_is_flagged_and_restored_but_white_space_is_no_edit() {
     assert_lacks(&scene.model.request(1).1.to_string(), "invention");
     editor.replace(uri, "", "draft");
     editor.act(uri, "Second.\n\n", "Pick tools");
-    editor.until(uri, "First.");
+    eventually("the pick", || (!editor.text(uri).contains("@tool")).then_some(()));
     editor.act(uri, "open\n```\n\n## Assistant", "Restore");
     let restored = editor.until(uri, "An answer.").replace("  \n\n", "\n");
     assert!(

@@ -1,6 +1,6 @@
 //! An editor that drives the real binary over stdio, with buffers of its own.
 
-use super::{Home, eventually, list, strings};
+use super::{Home, assert_has, eventually, list, strings};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::collections::HashMap;
@@ -247,7 +247,8 @@ impl Editor {
     #[track_caller]
     pub fn at(&self, uri: &str, before: &str) -> Value {
         let text = self.text(uri);
-        let position = self.state.lock().position(&text, text.rfind(before).expect("the place") + before.len());
+        assert_has(&text, before);
+        let position = self.state.lock().position(&text, text.rfind(before).unwrap() + before.len());
         json!({ "textDocument": { "uri": uri }, "position": position, "range": { "start": position, "end": position }, "context": { "diagnostics": [], "triggerKind": 1, "includeDeclaration": false } })
     }
 

@@ -89,7 +89,6 @@ pub fn align(text: &str, view: &[Arc<Piece>], is_new: impl Fn(&Piece) -> bool) -
             && following_fits(next);
         if section.kind == Kind::You
             && (index + 1 == sections.len() || fitting.is_none())
-            && !is_edited_next
             && fitting.is_none_or(|found| is_new(&view[found]))
         {
             let rest = &text[section.body.start..];
@@ -97,7 +96,7 @@ pub fn align(text: &str, view: &[Arc<Piece>], is_new: impl Fn(&Piece) -> bool) -
             let sent = unseen.filter_map(|piece| prefix_end(rest, piece.former.as_ref()?)).next();
             // A draft may hold pasted headings, so it need not be the last `## You`.
             let holds_sent = sent.is_some_and(|length| length > section.body.slice(text).len());
-            if Some(index) == last_you || next == view.len() || holds_sent {
+            if holds_sent || (!is_edited_next && (Some(index) == last_you || next == view.len())) {
                 let start = text.len() - rest.trim_start().len();
                 let draft = Section { body: Span::new(section.body.start, text.len()), ..section };
                 return Alignment {
