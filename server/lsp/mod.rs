@@ -34,6 +34,7 @@ pub fn serve(host: Arc<Host>) -> i32 {
             editor: OnceLock::new(),
             publications: DashMap::new(),
             buffers: DashMap::new(),
+            publishing: Default::default(),
         }))
     };
     let (service, socket) = LspService::build(build)
@@ -50,6 +51,8 @@ struct Session {
     /// Both by document.
     publications: DashMap<String, Arc<Publication>>,
     buffers: DashMap<String, Arc<Buffer>>,
+    /// Held from the check that diagnostics are current until they are sent, so that a closed document's never come last.
+    publishing: tokio::sync::Mutex<()>,
 }
 
 /// One version of one file, for one request.

@@ -56,6 +56,7 @@ impl Session {
         if let Some((_, publication)) = self.publications.remove(uri.as_str()) {
             publication.closed.cancel();
             self.host.changes.send_replace(());
+            let _turn = self.publishing.lock().await;
             self.client.publish_diagnostics(uri, Vec::new(), None).await;
         }
     }
@@ -71,13 +72,16 @@ impl Session {
                 .await
                 .ok()
                 .flatten();
+            let turn = self.publishing.lock().await;
             let current = self.host.documents.get(uri.as_str()).map(|document| document.version);
             if let Some((diagnostics, version)) =
                 diagnosed.clone().filter(|(_, version)| *version == current && diagnosed != last)
+                && !publication.closed.is_cancelled()
             {
                 self.client.publish_diagnostics(uri.clone(), diagnostics, version).await;
                 last = diagnosed;
             }
+            drop(turn);
             publication.stale.notified().await;
         }
     }

@@ -35,6 +35,23 @@ fn a_damaged_message_costs_only_itself() {
 }
 
 #[test]
+fn a_closed_documents_diagnostics_never_come_last() {
+    let (_engine, home) = harbor(&[]);
+    let editor = Editor::start(&home);
+    let (uri, slow) = (editor.uri(TOOLSET), format!("{{\"x\": [{}1]}}", "1,".repeat(2000)));
+    for _ in 0..100 {
+        editor.open_as(&uri, &slow);
+        editor.request("textDocument/hover", editor.at(&uri, "x"));
+        editor.close(&uri);
+        editor.expect(&editor.open_as(&uri, "{}"), &["missing-field"]);
+        editor.close(&uri);
+        eventually("no diagnostics", || {
+            list(&editor.state.lock().published[&uri]["diagnostics"]).is_empty().then_some(())
+        });
+    }
+}
+
+#[test]
 fn the_editors_own_uri_comes_back() {
     let (_engine, home) = harbor(&[]);
     home.write("a [é]/.sgpt/t.toolset", "{}");
