@@ -38,6 +38,8 @@ pub struct Slot {
     pub workspace: Arc<Workspace>,
     last: Mutex<Option<Scan>>,
     scanning: tokio::sync::Mutex<()>,
+    resting: tokio::sync::Mutex<()>,
+
     changes: Sender<()>,
 }
 
@@ -51,7 +53,13 @@ struct Scan {
 
 impl Slot {
     pub fn new(workspace: Workspace, changes: Sender<()>) -> Self {
-        Self { workspace: Arc::new(workspace), last: Mutex::default(), scanning: Default::default(), changes }
+        Self {
+            workspace: Arc::new(workspace),
+            last: Mutex::default(),
+            scanning: Default::default(),
+            resting: Default::default(),
+            changes,
+        }
     }
 
     pub fn known_graph(&self) -> Option<Arc<Graph>> {
@@ -65,12 +73,21 @@ impl Slot {
             (Freshness::Unneeded, _) => return None,
             (Freshness::Exact, _) => _ = renew(Some(asked)).await,
             (_, Some(scan)) if scan.cost <= CHEAP => _ = renew(Some(asked)).await,
-            (_, Some(scan)) if scan.started.elapsed() > scan.cost * REST => drop(renew(Some(asked - scan.cost))),
-            (_, Some(_)) => {}
+            (_, Some(_)) => drop(tokio::spawn(self.clone().scan_when_rested(asked))),
             (Freshness::Recent, None) => _ = renew(None).await,
             (Freshness::IfReady, None) => _ = tokio::time::timeout(PATIENCE, renew(None)).await,
         }
         self.known_graph()
+    }
+
+    /// Late rather than never, since the caller may be the only one to have heard of a change.
+    async fn scan_when_rested(self: Arc<Self>, asked: Instant) {
+        let _turn = self.resting.lock().await;
+        let outdated = self.last.lock().clone().filter(|scan| scan.started < asked);
+        if let Some(Scan { started, cost, .. }) = outdated {
+            tokio::time::sleep_until((started + cost * REST).into()).await;
+            self.clone().scan(Some(asked)).await;
+        }
     }
 
     /// Scans, unless there is a scan that started after `since`.

@@ -14,7 +14,9 @@ pub struct Workspaces {
     environment: Arc<Environment>,
     /// The folders that the editor has open, or the working directory.
     pub folders: Mutex<Vec<PathBuf>>,
-    slots: DashMap<PathBuf, Arc<tokio::sync::Mutex<Option<Arc<Slot>>>>>,
+    slots: DashMap<PathBuf, Arc<Slot>>,
+    /// By directory, so that each is loaded once however many ask.
+    loading: DashMap<PathBuf, Arc<tokio::sync::Mutex<()>>>,
     /// Held while unsaved Jsonnet runs, so that typing cannot start one process per keystroke.
     previewing: tokio::sync::Mutex<()>,
     changes: Sender<()>,
@@ -22,7 +24,14 @@ pub struct Workspaces {
 
 impl Workspaces {
     pub fn new(environment: Arc<Environment>, changes: Sender<()>) -> Self {
-        Self { environment, folders: Mutex::default(), slots: DashMap::new(), previewing: Default::default(), changes }
+        Self {
+            environment,
+            folders: Mutex::default(),
+            slots: DashMap::new(),
+            loading: DashMap::new(),
+            previewing: Default::default(),
+            changes,
+        }
     }
 
     /// The workspace that SGPT would see if it were run in `directory`.
@@ -31,19 +40,19 @@ impl Workspaces {
     }
 
     async fn load(&self, directory: &Path) -> Arc<Slot> {
-        let cell = self.slots.entry(directory.into()).or_default().clone();
-        let mut cell = cell.lock().await;
-        if let Some(slot) = cell.as_ref().filter(|slot| slot.workspace.stamps.are_current()) {
-            return slot.clone();
+        let loading = self.loading.entry(directory.into()).or_default().clone();
+        let _turn = loading.lock().await;
+        let known = self.slots.get(directory).map(|slot| slot.clone());
+        if let Some(slot) = known.filter(|slot| slot.workspace.stamps.are_current()) {
+            return slot;
         }
-        let (environment, directory) = (self.environment.clone(), directory.to_owned());
+        let (environment, root) = (self.environment.clone(), directory.to_owned());
         let slot = Arc::new(Slot::new(
-            blocking(move || Workspace::load(environment, &directory, None)).await,
+            blocking(move || Workspace::load(environment, &root, None)).await,
             self.changes.clone(),
         ));
-        if cell.replace(slot.clone()).is_some() {
-            self.changes.send_replace(());
-        }
+        self.slots.insert(directory.into(), slot.clone());
+        self.changes.send_replace(());
         slot
     }
 
@@ -80,7 +89,7 @@ impl Workspaces {
     }
 
     pub fn loaded(&self) -> Vec<Arc<Slot>> {
-        self.slots.iter().filter_map(|cell| cell.try_lock().ok()?.clone()).collect()
+        self.slots.iter().map(|slot| slot.clone()).collect()
     }
 
     pub fn forget(&self) {
@@ -89,18 +98,13 @@ impl Workspaces {
 
     /// Also looks at local `.proto` files, which are too many to look at on every keystroke.
     pub fn recheck(&self) {
-        for cell in &self.slots {
-            let is_stale = |slot: &mut Arc<Slot>| {
-                slot.workspace
-                    .clients
-                    .values()
-                    .filter_map(|client| client.protos.as_ref())
-                    .any(|protos| !protos.is_current())
-            };
-            if cell.try_lock().is_ok_and(|mut cell| cell.take_if(is_stale).is_some()) {
-                self.changes.send_replace(());
-            }
-        }
+        self.slots.retain(|_, slot| {
+            slot.workspace
+                .clients
+                .values()
+                .filter_map(|client| client.protos.as_ref())
+                .all(|protos| protos.is_current())
+        });
     }
 }
 

@@ -128,13 +128,14 @@ impl Session {
                 self.host.recheck();
                 changes.mark_unchanged();
             }
+            // Watching comes first, so that a change is either seen by the refresh or reported after it.
+            watcher.update(&self.host, was_touched);
             self.refresh_editor();
             for document in self.host.documents.all().iter().filter(|_| self.editor().pulls) {
                 // An editor need not pull for a file that is out of sight, and its engine is still to be retried.
                 let snapshot = self.host.snapshot(&document.path, Some(document), Freshness::Unneeded).await;
                 self.host.enable_file(&snapshot, false);
             }
-            watcher.update(&self.host, was_touched);
         }
     }
 

@@ -27,7 +27,9 @@ fn none_at_start_up_or_for_selectors_and_one_after_any_number_of_edits() {
         editor.expect(uri, &[]);
     }
     assert_eq!((engine.connections(), engine.questions()), (1, vec!["harbor.v1.Harbor".into()]));
-    assert_eq!(editor.request("toolset/list", json!({}))[0]["methods"][0]["name"], "GetBoat");
+    eventually("the new files' methods", || {
+        (editor.request("toolset/list", json!({}))[0]["methods"][0]["name"] == "GetBoat").then_some(())
+    });
 }
 
 #[test]
