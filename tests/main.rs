@@ -6,6 +6,7 @@ mod conformance;
 mod engines;
 mod features;
 mod invariants;
+mod limits;
 mod project;
 mod properties;
 mod protocol;

@@ -42,8 +42,15 @@ pub struct Chat {
 
 /// The right to append to the record, among this process's tasks and among processes.
 pub(super) struct Claim<'a> {
-    _file: File,
+    file: File,
     _task: SemaphorePermit<'a>,
+}
+
+impl Drop for Claim<'_> {
+    /// Closing is not enough: a child process that is just starting has a copy of the file.
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
 }
 
 impl Chat {
@@ -120,7 +127,7 @@ impl Chat {
         }
         self.refresh();
         self.close_open_work("The reply was cut off when the server stopped.");
-        Ok(Claim { _file: file, _task: task })
+        Ok(Claim { file, _task: task })
     }
 
     /// Gives every call that is neither finished nor waiting its one result, and ends a reply that is under way.

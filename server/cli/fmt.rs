@@ -4,7 +4,7 @@ use super::{Context, Exit, files, terminal};
 use crate::analysis::FileKind;
 use crate::host::Freshness;
 use crate::syntax::{Code, inert, json};
-use crate::workspace::disk::{self, Flaw};
+use crate::workspace::disk::{self, Flaw, MAX_FILE_BYTES};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -30,6 +30,11 @@ pub async fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
             snapshot.unread.clone().or_else(|| snapshot.source.flaw_finding(Code::Syntax).filter(|_| !has_bom));
         match obstacle.map_or_else(|| json::layout(snapshot.text()), Err) {
             Ok(text) if text == snapshot.text() => {}
+            Ok(text) if text.len() > MAX_FILE_BYTES => {
+                let cause = disk::too_large(text.len(), MAX_FILE_BYTES);
+                terminal::error(&inert::line(&format!("{} is left as it is. Laid out, {cause}.", context.show(path))));
+                exit = Exit::Failed;
+            }
             Ok(text) => {
                 if args.check {
                     exit = Exit::Failed;

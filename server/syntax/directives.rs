@@ -3,7 +3,7 @@
 use super::wording::{listed, quoted};
 use super::{Code, Edit, Finding, Findings, Span, Text};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Name {
     Tool,
     Role,

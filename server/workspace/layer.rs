@@ -141,7 +141,8 @@ fn search(text: &str, value: &str) -> Option<Span> {
     let is_quoted = |(at, _): &(usize, &str)| {
         text[..*at].ends_with(['"', '\'']) && text[at + value.len()..].starts_with(['"', '\''])
     };
-    text.match_indices(value).find(is_quoted).filter(|_| !value.is_empty()).map(|(_, found)| Span::of(found, text))
+    let found = text.match_indices(value).take_while(|_| !value.is_empty()).find(is_quoted);
+    found.map(|(_, found)| Span::of(found, text))
 }
 
 /// Moves a finding about the evaluated JSON to the Jsonnet that it came from.

@@ -25,7 +25,7 @@ struct Scene {
 }
 
 /// The harbor, with three methods offered at once and `Ping` behind discovery.
-fn stage() -> (Engine, Model, Home) {
+pub fn stage() -> (Engine, Model, Home) {
     let (engine, model) = (Engine::harbor(), Model::start());
     let mut home = Home::with_client(&engine.url());
     home.set("OPENAI_BASE_URL", &format!("{}/v1", model.url));
@@ -80,13 +80,19 @@ impl Scene {
         self.editor.execute(command, argument)
     }
 
+    #[track_caller]
+    fn rest(&self) {
+        eventually("an idle chat", || {
+            (self.editor.request("toolset/chat", json!({ "uri": self.uri }))["busy"] == false).then_some(())
+        });
+    }
+
     /// The buffer, once it holds `part` and the chat has nothing more to do or to write.
     #[track_caller]
     fn idle(&self, part: &str) -> String {
         self.editor.until(&self.uri, part);
-        eventually("an idle chat", || {
-            (self.editor.request("toolset/chat", json!({ "uri": self.uri }))["busy"] == false).then_some(())
-        });
+        self.rest();
+
         let view = toolset::chat::Chat::open(&path(&self.uri), &self.home.root).unwrap().view();
         let last = view.last().unwrap();
         eventually("the last section", || {

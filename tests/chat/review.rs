@@ -134,7 +134,9 @@ fn stop_cancels_a_call_and_an_engine_that_dies_leaves_its_outcome_unknown() {
     scene.execute("toolset.call.approve", json!({}));
     eventually("the second call", || (scene.sent().len() == 2).then_some(()));
     let port = std::mem::replace(&mut scene.engine, Engine::harbor()).port;
-    assert_has(&scene.idle("cannot be reached"), "The outcome is unknown");
+    // The next round finds the engine gone, or just misses that and finds the model's script at its end.
+    assert_has(&scene.idle("**Failed:**"), "The outcome is unknown");
+
     scene.engine = Engine::start(&protos::HARBOR, crate::support::Quirks { port, ..Default::default() });
     scene.model.say([Reply::text("Back.")]);
     scene.editor.act(&scene.uri, "", "Retry");
@@ -221,9 +223,7 @@ fn a_full_disk_sends_nothing_unrecorded_and_loses_no_result() {
     scene.model.say([Reply::text("Scrapped.")]);
     scene.execute("toolset.call.approve", json!({}));
     scene.editor.until(&scene.uri, "Scrapped.");
-    eventually("an idle chat", || {
-        (scene.editor.request("toolset/chat", json!({ "uri": scene.uri }))["busy"] == false).then_some(())
-    });
+    scene.rest();
 
     leave_room(None);
     scene.editor.until(&scene.uri, "**Used:**");

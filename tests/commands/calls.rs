@@ -108,6 +108,14 @@ fn a_failure_has_its_details_is_never_retried_and_shows_no_key() {
 }
 
 #[test]
+fn a_result_shows_no_key_as_a_value_or_as_a_maps_key() {
+    let (engine, home) = harbor();
+    engine.answer(|_| Answer::of(boat(json!({ "labels": { "s3cret-key": "is s3cret-key" } }))));
+    let output = home.run(&["call", "t", "GetBoat", r#"{"name": "n"}"#]).exits(0);
+    assert_eq!(output.json(), json!({ "labels": { "<key>": "is <key>" } }));
+}
+
+#[test]
 fn a_write_past_its_deadline_is_cancelled_and_says_that_its_outcome_is_unknown() {
     let (engine, home) = harbor();
     home.write("toolset.toml", "clients.harbor.timeout_seconds = 1");

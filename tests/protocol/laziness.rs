@@ -1,5 +1,5 @@
 use super::{TOOLSET, harbor};
-use crate::support::{Editor, Engine, Home, Quirks, eventually, protos, strings, toolset};
+use crate::support::{Editor, Engine, Home, Quirks, eventually, listen, protos, strings, toolset};
 use serde_json::json;
 
 #[test]
@@ -38,7 +38,7 @@ fn the_cache_answers_while_the_engine_is_silent() {
     home.expect(&[], 1, &["unknown-method"]);
     let port = engine.port;
     drop(engine);
-    let _silent = std::net::TcpListener::bind(("127.0.0.1", port)).unwrap();
+    let _silent = listen(port);
     let editor = Editor::start(&home);
     let uri = editor.open(TOOLSET);
     assert!(

@@ -1,11 +1,13 @@
 """Certificates are verified, and a refusal says which check failed."""
 
+import ssl
 from ipaddress import ip_address
 
 import pytest
 from cryptography.x509 import DNSName, IPAddress
 
 from support.authority import Authority
+from support.relay import Relay
 from support.workspace import marks
 
 LOOPBACK = IPAddress(ip_address("127.0.0.1"))
@@ -52,6 +54,14 @@ def test_the_authority_setting_names_what_the_certificate_must_prove(workspace, 
     server = serve(credentials=authority.credentials(ELSEWHERE))
     workspace.configure(engine=server.url, settings=f'{CA}\nauthority = "engine.test"')
     assert_works(workspace)
+
+
+def test_a_proxy_that_negotiates_no_alpn(workspace, serve, authority):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(workspace.write("proxy.pem", b"".join(authority.issue(LOOPBACK)).decode()))
+    with Relay(serve().port, tls) as proxy:
+        workspace.configure(engine=proxy.url, settings=CA)
+        assert_works(workspace)
 
 
 def test_an_unknown_authority_is_refused(workspace, serve, authority):

@@ -86,7 +86,8 @@ impl Engine {
 
     pub fn start(set: &Bytes, quirks: Quirks) -> Self {
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind(("127.0.0.1", quirks.port))).unwrap();
+        let listener = super::listen(quirks.port);
+        listener.set_nonblocking(true).unwrap();
         let port = listener.local_addr().unwrap().port();
         let echo =
             |call: &Call| Answer::of(if call.method.starts_with("Types/") { call.body.clone() } else { Bytes::new() });
@@ -105,7 +106,7 @@ impl Engine {
             server = server.tls_config(ServerTlsConfig::new().identity(Identity::from_pem(certificate, key))).unwrap();
         }
         runtime.spawn(async move {
-            let incoming = TcpIncoming::from(listener)
+            let incoming = TcpIncoming::from(tokio::net::TcpListener::from_std(listener).unwrap())
                 .with_nodelay(Some(true))
                 .inspect(move |_| _ = counter.connections.fetch_add(1, Ordering::SeqCst));
             server.serve_with_incoming(tower::service_fn(move |request| route(served.clone(), request)), incoming).await

@@ -6,6 +6,9 @@ use toolset::workspace::{Environment, real};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_toolset");
 
+/// Every run has 2 GiB of memory and 5 minutes of CPU, which only work that runs away can use up.
+const CAPPED: &[&str] = &["/bin/sh", "-c", r#"ulimit -Sd 2097152; ulimit -St 300; exec "$0" "$@""#];
+
 /// A user's home folder, with a repository in `repo`.
 pub struct Home {
     _folder: tempfile::TempDir,
@@ -100,7 +103,7 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let words = [self.launcher, &[BINARY], arguments].concat();
+        let words = [CAPPED, self.launcher, &[BINARY], arguments].concat();
         let mut command = Command::new(words[0]);
         command
             .args(&words[1..])

@@ -11,6 +11,7 @@ pub use fixture::Fixture;
 pub use home::{BINARY, Home, toolset};
 pub use model::{Model, Reply};
 
+use std::net::TcpListener;
 use std::time::{Duration, Instant};
 
 /// The deadline only turns a hang into a failure; nothing here measures speed.
@@ -25,6 +26,11 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
+}
+
+/// A port that was just closed stays taken while another test's child process is starting.
+pub fn listen(port: u16) -> TcpListener {
+    eventually("a free port", || TcpListener::bind(("127.0.0.1", port)).ok())
 }
 
 #[track_caller]

@@ -14,11 +14,16 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
     if snapshot.kind == FileKind::Role {
         found.extend_from_slice(&parsed.slips);
     }
+    // Checking a directive can read a file, so a sound one is not checked again.
+    let mut sound = foldhash::HashSet::default();
     for directive in &parsed.list {
-        if found.len() > Findings::LIMIT * 2 {
+        let (Text { value, span }, before) = (&directive.value, found.len());
+        if before > Findings::LIMIT * 2 {
             break;
+        } else if sound.contains(&(directive.name, value)) {
+            continue;
         }
-        let Text { value, span } = &directive.value;
+
         match directive.name {
             Name::Tool => found.extend(names::selector(snapshot, Kind::ToolSet, value, *span)),
             Name::Role => found.extend(names::selector(snapshot, Kind::Role, value, *span)),
@@ -33,6 +38,7 @@ pub fn check(snapshot: &Snapshot, findings: &mut Findings) {
             Name::Model => found.extend(names::model(&snapshot.workspace, value, *span)),
             Name::Alias => found.extend(taken_alias(snapshot, &directive.value)),
         }
+        sound.extend((found.len() == before).then_some((directive.name, value)));
     }
     if snapshot.kind == FileKind::Role {
         encoding(&snapshot.source, &mut found);

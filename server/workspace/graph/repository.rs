@@ -55,14 +55,15 @@ impl Repository {
         let is_walked = |path: &str| {
             !matches!(path.rsplit('/').next(), Some(".git" | FOLDER)) && !self.root.join(path).is_symlink()
         };
-        directory.is_empty() || (prefixes(directory).all(is_walked) && self.admits(directory))
+        directory.is_empty() || (prefixes(directory).all(is_walked) && self.admits(directory, Rules::enter))
     }
 
-    fn admits(&self, path: &str) -> bool {
-        let enter = |(rules, parent): (Rules, &str), child| {
-            Some((rules.with_gitignore(parent, &self.root.join(parent)).enter(child)?, child))
+    /// Walks down to `path`, taking in each `.gitignore` on the way.
+    fn admits(&self, path: &str, enter: impl Fn(&Rules, &str) -> Option<Rules>) -> bool {
+        let step = |(rules, parent): (Rules, &str), child| {
+            Some((enter(&rules.with_gitignore(parent, &self.root.join(parent)), child)?, child))
         };
-        prefixes(path).try_fold((self.rules.clone(), ""), enter).is_some()
+        prefixes(path).try_fold((self.rules.clone(), ""), step).is_some()
     }
 }
 
@@ -71,12 +72,8 @@ pub fn is_git_ignored(path: &Path, root: &Path) -> bool {
     let top = root.ancestors().find(|folder| folder.join(".git").exists()).or(root_of(root)).unwrap_or(root);
     let excluded = Source::read(&top.join(".git/info/exclude"), MAX_FILE_BYTES).unwrap_or_default().text;
     let repository = Repository::new(None, top.into(), &excluded.lines().map(Into::into).collect::<Vec<_>>());
-    let Some(path) = repository.directory(path) else { return true };
-    let enter = |(rules, parent): (Rules, &str), child| {
-        let rules = rules.with_gitignore(parent, &top.join(parent));
-        rules.enter(child).map(|_| (rules, child))
-    };
-    prefixes(&path).try_fold((repository.rules.clone(), ""), enter).is_none()
+    let enter = |rules: &Rules, child: &str| rules.enter(child).map(|_| rules.clone());
+    repository.directory(path).is_none_or(|path| !repository.admits(&path, enter))
 }
 
 /// `a`, `a/b`, `a/b/c`.

@@ -17,11 +17,15 @@ class Authority:
 
     def credentials(self, name: x509.GeneralName, days_left=30):
         """What a grpcio server needs in order to prove `name`."""
+        return grpc.ssl_server_credentials([self.issue(name, days_left)])
+
+    def issue(self, name: x509.GeneralName, days_left=30):
+        """A private key and its certificate, both in PEM."""
         key = ec.generate_private_key(ec.SECP256R1())
         subject = x509.Name.from_rfc4514_string("CN=engine")
         certificate = self.sign(subject, key, x509.SubjectAlternativeName([name]), days_left)
         private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-        return grpc.ssl_server_credentials([(private, certificate)])
+        return private, certificate
 
     def sign(self, subject, key, extension, days_left):
         now = datetime.now(UTC)

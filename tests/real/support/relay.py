@@ -10,10 +10,13 @@ import threading
 class Relay(socketserver.ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, port):
+    def __init__(self, port, tls=None):
+        """With an `ssl.SSLContext`, it ends TLS as a proxy does."""
         super().__init__(("127.0.0.1", 0), Pump)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.target = ("127.0.0.1", port)
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
         self.connections = self.bytes_returned = 0
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 
