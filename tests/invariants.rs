@@ -1,7 +1,7 @@
 //! What must hold for any input. The property tests and the targets in `fuzz/` both call these.
 
 use std::sync::{Arc, LazyLock};
-use toolset::chat::state::State;
+use toolset::chat::state::{Consent, Destination, Ending, State};
 use toolset::chat::view::{self, Mirror};
 use toolset::chat::{Event, model};
 use toolset::syntax::address::Address;
@@ -111,36 +111,56 @@ fn settle(mirror: &mut Mirror, state: &State, mut buffer: String) -> String {
     panic!("the buffer never settles: {buffer:?}");
 }
 
-/// The text is typed and sent twice. The buffer ends the same, whichever of a turn's events it was too slow for.
-pub fn lagging_buffer(text: &str) {
-    let play = |skipped: u32, typed_on: &str| {
+/// A message, a call that is approved, and an answer.
+fn turn(message: String, call: usize) -> [Event; 11] {
+    let replying = || Event::Replying { model: "m".into() };
+    let replied = |calls| Event::Replied { calls, usage: model::Usage::default(), native: None };
+    let [client, service, method, identity] = ["c", "S", "M", "i"].map(String::from);
+    let destination = Destination { toolset: "t".into(), client, service, method, identity };
+    let ending = Ending::Ran { milliseconds: 1, failed: false };
+    [
+        Event::User { text: message },
+        replying(),
+        Event::Text { text: "a".into() },
+        replied(vec![model::Call::default()]),
+        Event::Presented { call, destination, request: "{}".into(), waits: true },
+        Event::Started { call, request: "{}".into(), by: Consent::Approved },
+        Event::Finished { call, ending, request: None, result: Default::default() },
+        replying(),
+        Event::Text { text: "a".into() },
+        replied(Vec::new()),
+        Event::TurnEnded {},
+    ]
+}
+
+/// The text is typed and sent twice, and the buffer ends the same however it follows the record.
+/// Two bits of `schedule` say for each event whether the buffer misses it, loses an edit, takes one, or catches up.
+pub fn lagging_buffer(text: &str, schedule: u64) {
+    let play = |mut schedule: u64, typed_on: &str| {
         let (mut state, mut mirror, mut buffer) = (State::default(), Mirror::default(), "## You\n\n".to_owned());
-        for _ in 0..2 {
+        let view = |state: &State| view::pieces(state, "a.chat.md".as_ref());
+        for call in 0..2 {
             buffer += text;
-            let view = view::pieces(&state, "a.chat.md".as_ref());
-            let events = [
-                Event::User { text: mirror.draft(&buffer, &view) },
-                Event::Replying { model: "m".into() },
-                Event::Text { text: "a".into() },
-                Event::Replied { calls: Vec::new(), usage: model::Usage::default(), native: None },
-                Event::TurnEnded {},
-            ];
+            let events = turn(mirror.draft(&buffer, &view(&state)), call);
             buffer += typed_on;
-            for (index, event) in events.into_iter().enumerate() {
+            for event in events {
                 state.apply(event);
-                if skipped & (1 << index) == 0 {
-                    buffer = settle(&mut mirror, &state, buffer);
+                match schedule % 4 {
+                    0 => {}
+                    1 => drop(mirror.plan(&buffer, &view(&state), false)),
+                    2 => buffer = Edit::apply(&buffer, &mirror.plan(&buffer, &view(&state), false)),
+                    _ => buffer = settle(&mut mirror, &state, buffer),
                 }
+                schedule /= 4;
             }
-            let view = view::pieces(&state, "a.chat.md".as_ref());
-            let left = (mirror.draft(&buffer, &view), mirror.facts(&buffer, &view).edited.len());
-            assert_eq!(left, (typed_on.to_owned(), 0), "skipping {skipped:b}: {buffer:?}");
+            buffer = settle(&mut mirror, &state, buffer);
+            let left = (mirror.draft(&buffer, &view(&state)), mirror.facts(&buffer, &view(&state)).edited.len());
+            assert_eq!(left, (typed_on.to_owned(), 0), "{buffer:?}");
         }
         buffer.split_whitespace().collect::<String>()
     };
     for typed_on in ["", "\u{10ffff}"].into_iter().filter(|_| !text.trim().is_empty()) {
-        let prompt = play(0, typed_on);
-        [0b1, 0b11, 0b111, 0b1111, 0b110].into_iter().for_each(|skipped| assert_eq!(play(skipped, typed_on), prompt));
+        assert_eq!(play(schedule, typed_on), play(u64::MAX, typed_on));
     }
 }
 

@@ -75,8 +75,8 @@ fn no_text_breaks_the_timeline() {
 
 #[test]
 fn a_buffer_that_lags_ends_like_one_that_keeps_up() {
-    let pieces = "\n|\r\n| |a|b|\n## You\n|\n## Assistant\n|\n### a · b\n|\n> **Used:** m, which reported no token counts\n|```|<a>|\\";
-    holds(400, soup(pieces, 11), |text| invariants::lagging_buffer(&text));
+    let pieces = "\n|\r\n| |a|b|\n## You\n|\n## Assistant\n|\n### S/M · c · waiting for review\n|\n> **Used:** m, which reported no token counts\n|```|<a>|\\";
+    holds(400, (soup(pieces, 11), any::<u64>()), |(text, schedule)| invariants::lagging_buffer(&text, schedule));
 }
 
 #[test]
