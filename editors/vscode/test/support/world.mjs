@@ -57,7 +57,8 @@ export class World {
     this.#stops.push(this.engine.stop);
   }
 
-  async openEditor({ settings = {}, restricted = false, view = { viewport: { width: 1280, height: 800 } } } = {}) {
+  /** With `workspace`, it opens that `.code-workspace` file in place of the folder. */
+  async openEditor({ settings = {}, restricted = false, workspace, view = { viewport: { width: 1280, height: 800 } } } = {}) {
     this.write(`${EDITOR_DATA}/User/settings.json`, JSON.stringify({ ...SETTINGS, ...settings }));
     const flags = ["--disable-telemetry", "--disable-update-check", `--extensions-dir=${this.home}/extensions`];
     execFileSync("code-server", [...flags, "--install-extension", vsix], { env: this.env, stdio: "pipe" });
@@ -70,8 +71,8 @@ export class World {
     this.#stops.push(() => browser.close());
     const page = await browser.newPage(view);
     const workbench = new Workbench(page);
-    await page.goto(`${server.match[1]}?folder=${this.folder}`);
-    await page.locator(".explorer-folders-view").getByText(".sgpt.json").waitFor();
+    await page.goto(server.match[1] + (workspace ? `?workspace=${path.resolve(this.folder, workspace)}` : `?folder=${this.folder}`));
+    await page.locator(".explorer-folders-view").getByText(".sgpt.json").first().waitFor();
     return workbench;
   }
 
