@@ -63,9 +63,12 @@ fn only_a_change_to_what_is_granted_asks_again() {
         assert_eq!(home.check(&[]).1.contains(&"untrusted".into()), asks, "{text}");
     }
     home.write(".sgpt.json", client(&url, ""));
-    std::fs::rename(home.path(""), home.path("~/elsewhere")).unwrap();
-    home.link("~/repo", "elsewhere");
-    home.expect(&[], 2, &["untrusted", "untrusted"]);
+    #[cfg(unix)]
+    {
+        std::fs::rename(home.path(""), home.path("~/elsewhere")).unwrap();
+        home.link("~/repo", "elsewhere");
+        home.expect(&[], 2, &["untrusted", "untrusted"]);
+    }
 }
 
 #[test]
@@ -89,6 +92,7 @@ fn an_untrusted_repository_replaces_no_client_and_allows_nothing_but_can_deny() 
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_outside_the_repository_is_quoted() {
     let mut home = Home::with_client("http://127.0.0.1:1");
     home.set("TOKEN", SECRET);

@@ -35,8 +35,6 @@ jobs:
       AWS_LC_SYS_PREBUILT_NASM: "1"
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
-      - name: Keep line ends as they are, since the binary embeds text files
-        run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -48,6 +46,9 @@ jobs:
         run: |
           rustup toolchain install stable --profile minimal --no-self-update
           cargo +stable build --release --locked
+
+      - name: Run the tests
+        run: cargo +stable test --locked
 
       - name: Run the demo
         run: '"$TOOLSET_BIN" demo --once "$RUNNER_TEMP/demo"'

@@ -116,7 +116,9 @@ impl Chat {
 
     fn claim_from<'a>(&self, task: SemaphorePermit<'a>) -> anyhow::Result<Claim<'a>> {
         self.record().refresh().context("The chat's record cannot be read")?;
+        // Windows locks no file that is open only to append.
         let file = File::options()
+            .read(true)
             .append(true)
             .create(true)
             .open(store::beside(&self.path, "lock"))

@@ -11,7 +11,7 @@ use crate::syntax::{inert, json};
 use crate::tools::discovery;
 use crate::tools::schema::prose;
 use crate::workspace::graph::is_git_ignored;
-use crate::workspace::{Secrets, disk, real};
+use crate::workspace::{Secrets, disk, real, relative};
 use anyhow::{Context, anyhow, bail};
 
 /// All of a chat's files together.
@@ -104,7 +104,7 @@ fn is_sensitive(file: &Attached) -> bool {
 fn attachments(files: &[Attached]) -> anyhow::Result<Vec<String>> {
     let mut room = MAX_ATTACHED_BYTES;
     let read = |file: &Attached| {
-        let name = file.path.strip_prefix(&file.root).unwrap_or(&file.path).to_string_lossy();
+        let name = relative(&file.path, &file.root);
         let source =
             disk::Source::read(&file.path, MAX_ATTACHED_BYTES).with_context(|| format!("{name} cannot be sent"))?;
         let text = if source.text.contains('\0') { "(not text)" } else { &source.text };

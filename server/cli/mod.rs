@@ -22,7 +22,7 @@ use crate::review::Refusal;
 use crate::syntax::inert;
 use crate::syntax::wording::{closest, quoted};
 use crate::workspace::graph::{Artifact, Graph, Kind};
-use crate::workspace::{Environment, jsonnet, normalise, real};
+use crate::workspace::{Environment, jsonnet, normalise, real, relative};
 use anyhow::{Context as _, bail, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
 use std::path::PathBuf;
@@ -174,7 +174,7 @@ impl Context {
 
     /// A path as the user would type it here.
     fn show(&self, path: &std::path::Path) -> String {
-        path.strip_prefix(&self.directory).unwrap_or(path).to_string_lossy().into()
+        relative(path, &self.directory)
     }
 }
 

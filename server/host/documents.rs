@@ -109,7 +109,7 @@ impl Documents {
     }
 
     pub fn at(&self, path: &Path) -> Option<Arc<Document>> {
-        self.0.iter().find(|document| document.path.as_os_str() == path).map(|document| document.clone())
+        self.0.iter().find(|document| document.path == path).map(|document| document.clone())
     }
 
     pub fn all(&self) -> Vec<Arc<Document>> {

@@ -9,6 +9,7 @@ use crate::chat::{Chat, Intent, Order, store};
 use crate::host::{Freshness, Listed, NewChat};
 use crate::syntax::{inert, timeline};
 use crate::workspace::graph::Kind;
+use crate::workspace::relative;
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -107,8 +108,7 @@ impl Session {
             !is_call || toolset.is_some(),
             "No selector names this file, so a chat cannot enable it. Put it in a `.sgpt` folder under a `.sgpt.json`."
         );
-        let source =
-            snapshot.path.strip_prefix(&snapshot.workspace.directory).unwrap_or(&snapshot.path).to_string_lossy();
+        let source = relative(&snapshot.path, &snapshot.workspace.directory);
         let language = snapshot
             .path
             .extension()

@@ -16,6 +16,10 @@ pub fn path(uri: &Uri) -> Option<PathBuf> {
     Some(normalise(&url.to_file_path().ok()?))
 }
 
+fn uri(path: &Path) -> Option<Uri> {
+    super::frames::strict_uri(url::Url::from_file_path(path).ok()?.as_str()).parse().ok()
+}
+
 pub fn position(position: lsp::Position) -> Position {
     Position { line: position.line as usize, column: position.character as usize }
 }
@@ -65,7 +69,7 @@ impl Text {
 impl Session {
     /// The editor's own URI, if it has the file open.
     pub(super) fn uri(&self, path: &Path) -> Option<Uri> {
-        self.host.documents.at(path).map_or_else(|| Uri::from_file_path(path), |document| document.id.parse().ok())
+        self.host.documents.at(path).map_or_else(|| uri(path), |document| document.id.parse().ok())
     }
 
     pub(super) fn diagnostic(&self, text: &Text, finding: &Finding) -> lsp::Diagnostic {
@@ -89,7 +93,7 @@ impl Session {
 
     fn help(&self, code: Code) -> Option<Uri> {
         static PAGE: OnceLock<Option<Uri>> = OnceLock::new();
-        let page = PAGE.get_or_init(|| Uri::from_file_path(self.host.diagnostics_page())).as_ref()?;
+        let page = PAGE.get_or_init(|| uri(&self.host.diagnostics_page())).as_ref()?;
         format!("{}#{}", page.as_str(), code.name()).parse().ok()
     }
 

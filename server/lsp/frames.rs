@@ -22,6 +22,10 @@ const NEVER_IN_URIS: &AsciiSet = &CONTROLS
     .add(b'|')
     .add(b'}');
 
+pub fn strict_uri(uri: &str) -> String {
+    utf8_percent_encode(uri, NEVER_IN_URIS).to_string()
+}
+
 /// Some editors send URIs that the strict parser refuses. They are encoded on the way in, and restored on the way out.
 #[derive(Default)]
 pub struct Frames {
@@ -56,7 +60,7 @@ impl Frames {
             Value::Array(items) => items.iter_mut().for_each(|item| self.encode_uris(item)),
             Value::Object(members) => members.iter_mut().for_each(|(key, value)| match value {
                 Value::String(uri) if key == "uri" || key.ends_with("Uri") => {
-                    let encoded = utf8_percent_encode(uri, NEVER_IN_URIS).to_string();
+                    let encoded = strict_uri(uri);
                     if encoded != *uri {
                         self.originals.lock().insert(
                             Value::from(&*encoded).to_string(),

@@ -79,7 +79,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }
-    Ok(file.persist(&path).map(drop)?)
+    // On Windows, `persist` cannot replace a file that another process is reading.
+    let written = file.keep()?.1;
+    std::fs::rename(&written, &path).inspect_err(|_| _ = std::fs::remove_file(&written))
 }
 
 /// Writes a file for a repository, and never over one that exists.

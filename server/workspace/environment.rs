@@ -22,10 +22,11 @@ pub struct Environment {
 
 impl Environment {
     pub fn detect() -> anyhow::Result<Self> {
-        let folders = etcetera::choose_base_strategy()?;
+        // On Windows too, where the usual folder for state is copied to a domain's servers.
+        let folders = etcetera::base_strategy::Xdg::new()?;
         Ok(Self {
-            state: folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("toolset"),
-            cache: folders.cache_dir().join("toolset"),
+            state: real(&folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("toolset")),
+            cache: real(&folders.cache_dir().join("toolset")),
             ..Self::at_home(folders.home_dir(), std::env::current_exe()?)
         })
     }
@@ -57,13 +58,14 @@ impl Environment {
 
     /// A path as messages show it.
     pub fn show(&self, path: &Path) -> String {
-        crate::syntax::inert::line(
-            &path
-                .strip_prefix(&self.home)
-                .map_or_else(|_| path.into(), |rest| Path::new("~").join(rest))
-                .to_string_lossy(),
-        )
+        let shown = relative(path, &self.home);
+        crate::syntax::inert::line(&if path.starts_with(&self.home) { format!("~/{shown}") } else { shown })
     }
+}
+
+/// A path from `base`, with `/` on every system. One outside `base` stays whole.
+pub fn relative(path: &Path, base: &Path) -> String {
+    path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// With symlinks resolved, as far as the path exists.

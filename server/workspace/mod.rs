@@ -20,7 +20,9 @@ pub mod trust;
 
 pub use client::{Barrier, Client, Endpoint};
 pub use configuration_file::{ConfigurationFile, Standing, unreadable};
-pub use environment::{CONFIGURATION_FILE, Environment, LOCAL_CONFIGURATION_FILE, SETTINGS_FILE, normalise, real};
+pub use environment::{
+    CONFIGURATION_FILE, Environment, LOCAL_CONFIGURATION_FILE, SETTINGS_FILE, normalise, real, relative,
+};
 pub use layer::{Layer, Place, without_secrets};
 pub use load::root_of;
 pub use protos::Protos;

@@ -184,7 +184,7 @@ fn gather(
     compiled.stamps.add(folder);
     folder.read_dir().map_err(|error| error.to_string())?;
     for path in disk::entries(folder) {
-        let name = path.strip_prefix(&origin.path).unwrap_or(&path).to_string_lossy().replace('\\', "/");
+        let name = super::relative(&path, &origin.path);
         // A folder that is an import root of its own names its files itself.
         if path.is_dir()
             && !path.is_symlink()

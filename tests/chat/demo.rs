@@ -61,6 +61,7 @@ fn discover_read_review_and_write() {
         home.run(&["call", "jira", "StartSprint", r#"{"name": "boards/PAY/sprints/42"}"#, "--yes"]).json()["state"],
         "ACTIVE"
     );
+    #[cfg(unix)]
     assert_eq!(
         std::os::unix::fs::PermissionsExt::mode(&super::path(&uri).metadata().unwrap().permissions()) & 0o077,
         0

@@ -52,6 +52,7 @@ fn fmt_changes_white_space_only() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_shell_completes_selectors_without_dialling() {
     let engine = Engine::harbor();
     let mut home = Home::with_client(&engine.url());
@@ -64,7 +65,10 @@ fn the_shell_completes_selectors_without_dialling() {
     let mut bash = std::process::Command::new("/bin/bash");
     bash.args(["-c", &(script + tab)]).env_clear().env("HOME", &home.root).current_dir(home.path(""));
     assert_eq!(
-        bash.env("PATH", std::path::Path::new(crate::support::BINARY).parent().unwrap()).output().unwrap().stdout,
+        bash.env("PATH", std::path::Path::new(env!("CARGO_BIN_EXE_toolset")).parent().unwrap())
+            .output()
+            .unwrap()
+            .stdout,
         b"deep\n"
     );
     home.set("TOOLSET_COMPLETE", "fish");

@@ -47,6 +47,7 @@ fn exit_codes_and_scope() {
 }
 
 #[test]
+#[cfg(unix)]
 fn files_that_cannot_be_read_hide_no_other() {
     let home = Home::with_client("http://127.0.0.1:1");
     home.write(".sgpt/a.toolset", b"{\"engine_service\": \"\xff\"}");

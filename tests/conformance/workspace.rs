@@ -86,13 +86,14 @@ fn selectors() {
 
 #[test]
 fn graphs() {
-    for case in cases("graphs") {
+    for case in cases("graphs").into_iter().filter(|case| cfg!(unix) || case["symlinks"].is_null()) {
         let home = Home::new();
         case["files"]
             .as_object()
             .unwrap()
             .iter()
             .for_each(|(name, text)| _ = home.write(&format!("~/{name}"), text.as_str().unwrap()));
+        #[cfg(unix)]
         case["symlinks"]
             .as_object()
             .into_iter()

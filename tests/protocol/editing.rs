@@ -1,6 +1,6 @@
 use super::{TOOLSET, harbor};
 use crate::support::{Editor, Home, assert_has, eventually, list, strings, toolset};
-use serde_json::json;
+use serde_json::{Value, json};
 
 #[test]
 fn columns_are_utf16_unless_utf8_is_offered() {
@@ -160,4 +160,23 @@ fn authoring_through_the_protocol() {
     );
     editor.state.lock().apply(&edit);
     assert_has(&editor.text(&role), "@tool(\"//a:v\")");
+}
+
+#[test]
+fn a_rename_edits_the_open_buffer_of_a_nested_role_and_names_a_closed_one_by_its_uri() {
+    let (_engine, home) = harbor(&["Ping"]);
+    let [open, closed] =
+        ["a/b/.sgpt/r.role.md", "a [é] #1 %20^/.sgpt/r.role.md"].map(|name| home.write(name, "@tool(\"//t\")\n"));
+    let editor = Editor::start(&home);
+    let role = editor.open_as(&editor.uri(open), "@alias(\"unsaved\")\n@tool(\"//t\")\n");
+    let mut rename = editor.at(&role, "//t");
+    rename["newName"] = "u".into();
+    let edit = editor.request("textDocument/rename", rename);
+    let changes = list(&edit["documentChanges"]);
+    let path = |change: &Value| url::Url::parse(change["textDocument"]["uri"].as_str()?).ok()?.to_file_path().ok();
+    let (on_disk, in_editor): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|change| path(change) == Some(closed.clone()));
+    assert_eq!((on_disk.len(), in_editor.len()), (1, 2), "{edit}");
+    assert!(editor.state.lock().apply(&json!({ "documentChanges": in_editor })));
+    assert_eq!(editor.text(&role), "@alias(\"unsaved\")\n@tool(\"//u\")\n");
 }

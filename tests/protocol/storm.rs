@@ -41,7 +41,6 @@ const REQUESTS: [&str; 12] = [
     "diagnostic",
 ];
 
-#[cfg(target_os = "linux")]
 fn resident_bytes(editor: &Editor) -> usize {
     std::fs::read_to_string(format!("/proc/{}/statm", editor.child.id()))
         .unwrap()
@@ -90,8 +89,7 @@ fn ten_thousand_edits_among_requests_leave_both_sides_with_one_text() {
         for response in open.into_iter().map(|id| editor.response(id)) {
             assert!(response["error"].is_null() || response["error"]["code"] == -32800, "{response}");
         }
-        #[cfg(target_os = "linux")]
-        sizes.push(resident_bytes(&editor));
+        sizes.extend(cfg!(target_os = "linux").then(|| resident_bytes(&editor)));
     }
     for uri in &uris {
         let everything = json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 1 << 20, "character": 0 } });

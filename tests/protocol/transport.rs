@@ -55,10 +55,14 @@ fn a_closed_documents_diagnostics_never_come_last() {
 fn the_editors_own_uri_comes_back() {
     let (_engine, home) = harbor(&[]);
     home.write("a [é]/.sgpt/t.toolset", "{}");
+    #[cfg(unix)]
     home.link("~/linked", "repo");
     let editor = Editor::start(&home);
     for uri in [
-        format!("file://{}", home.path("a [é]/.sgpt/t.toolset").display()),
+        editor.uri("") + "/a [é]/.sgpt/t.toolset",
+        #[cfg(windows)]
+        editor.uri(TOOLSET).replacen("C:", "c%3A", 1),
+        #[cfg(unix)]
         editor.uri(home.path("~/linked/.sgpt/t.toolset")),
     ] {
         editor.expect(&editor.open_as(&uri, "{}"), &["missing-field"]);

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use toolset::workspace::{Environment, real};
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_toolset");
+const BINARY: &str = env!("CARGO_BIN_EXE_toolset");
 
-/// Every run has 2 GiB of memory and 5 minutes of CPU, which only work that runs away can use up.
-const CAPPED: &[&str] = &["/bin/sh", "-c", r#"ulimit -Sd 2097152; ulimit -St 300; exec "$0" "$@""#];
+/// On Linux every run has 2 GiB of memory and 5 minutes of CPU, which only work that runs away can use up.
+const CAPPED: &[&str] = match cfg!(target_os = "linux") {
+    true => &["/bin/sh", "-c", r#"ulimit -Sd 2097152; ulimit -St 300; exec "$0" "$@""#],
+    false => &[],
+};
 
 /// A user's home folder, with a repository in `repo`.
 pub struct Home {
@@ -89,7 +92,9 @@ impl Home {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub fn link(&self, name: &str, target: impl AsRef<Path>) {
+    /// Windows lets only some users make one.
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: &str) {
         std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         std::os::unix::fs::symlink(target, self.path(name)).unwrap();
     }
@@ -108,7 +113,9 @@ impl Home {
         command
             .args(&words[1..])
             .env_clear()
-            .env("HOME", &self.root)
+            // Windows has no sockets without it.
+            .envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)))
+            .env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, &self.root)
             .envs(self.variables.clone())
             .current_dir(self.path(""));
         command.stdin(Stdio::piped()).stdout(Stdio::piped());

@@ -8,7 +8,7 @@ pub mod protos;
 pub use editor::Editor;
 pub use engine::{Answer, Engine, Quirks};
 pub use fixture::Fixture;
-pub use home::{BINARY, Home, toolset};
+pub use home::{Home, toolset};
 pub use model::{Model, Reply};
 
 use std::net::TcpListener;

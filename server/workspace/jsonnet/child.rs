@@ -10,11 +10,14 @@ use rsjsonnet_lang::span::{SpanContextId, SpanId};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+#[cfg(unix)]
+const MEMORY_LIMIT: u64 = 1 << 30;
+
 pub fn serve() -> anyhow::Result<()> {
     // The limit on time is for a parent that was killed before it could kill us.
     #[cfg(unix)]
     for (resource, limit) in [
-        (rustix::process::Resource::Data, super::MEMORY_LIMIT),
+        (rustix::process::Resource::Data, MEMORY_LIMIT),
         (rustix::process::Resource::Cpu, 10),
         (rustix::process::Resource::Core, 0),
     ] {

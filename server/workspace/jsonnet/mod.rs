@@ -15,7 +15,6 @@ use std::time::Duration;
 /// The hidden subcommand that runs [`serve`].
 pub const COMMAND: &str = "evaluate-jsonnet";
 const TIME_LIMIT: Duration = Duration::from_secs(3);
-const MEMORY_LIMIT: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
 struct Job {
