@@ -19,7 +19,7 @@ pub struct Listed {
     pub is_picked: bool,
     pub is_enabled: bool,
     pub engine: Option<ListedEngine>,
-    /// Empty until the engine has been dialled.
+    /// Empty until the engine is enabled. The cache stands in until it answers.
     pub methods: Vec<ListedMethod>,
 }
 
@@ -62,9 +62,8 @@ impl Listed {
         let toolset = ToolSet::parse(&source.text);
         let knowledge = snapshot.knowledge_for(&toolset);
         let (mut methods, mut findings) = (Vec::new(), toolset.findings.clone());
-        if let Some(knowledge) = knowledge
-            .as_ref()
-            .filter(|knowledge| knowledge.catalog.state == State::Ready || knowledge.relies_on_local())
+        if let Some(knowledge) =
+            knowledge.as_ref().filter(|knowledge| knowledge.catalog.state != State::Idle || knowledge.relies_on_local())
         {
             for (entry, api) in toolset.entries().filter_map(|entry| Some((entry, knowledge.api(entry.service()?)?))) {
                 let selection = Selection::new(&api, entry);

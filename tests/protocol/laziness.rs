@@ -34,18 +34,21 @@ fn none_at_start_up_or_for_selectors_and_one_after_any_number_of_edits() {
 
 #[test]
 fn the_cache_answers_while_the_engine_is_silent() {
-    let (engine, home) = harbor(&["GetBot"]);
+    let (engine, home) = harbor(&["GetBot", "Ping"]);
     home.expect(&[], 1, &["unknown-method"]);
     let port = engine.port;
     drop(engine);
     let _silent = listen(port);
     let editor = Editor::start(&home);
+    let listed = || strings(&editor.request("toolset/list", json!({}))[0]["methods"], "name").join(" ");
+    assert_eq!(listed(), "");
     let uri = editor.open(TOOLSET);
     assert!(
         strings(&editor.request("textDocument/completion", editor.at(&uri, "GetB"))["items"], "label")
             .contains(&"GetBoat")
     );
     editor.expect(&uri, &["engine-unreachable", "unknown-method"]);
+    assert_eq!(listed(), "Ping");
 }
 
 #[test]

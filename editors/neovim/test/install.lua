@@ -104,7 +104,9 @@ tests[":Toolset completes what fits, and refuses the rest"] = function(world)
   world:sees("unasked")
   expect.same(world:eval("getcompletion('Toolset s', 'cmdline')"), { "show" })
   expect.same(world:eval([[getcompletion('Toolset chat @', 'cmdline')]]), { "@onikisu//jira" })
-  expect.same(world:eval("getcompletion('Toolset call List', 'cmdline')"), { "ListIssues", "ListSprints" })
+  expect.soon(function()
+    expect.same(world:eval("getcompletion('Toolset call List', 'cmdline')"), { "ListIssues", "ListSprints" })
+  end)
   for command, complaint in pairs({
     sned = "There is no subcommand `sned`",
     send = "`send` works in a chat",
