@@ -134,7 +134,8 @@ fn turn(message: String, call: usize) -> [Event; 11] {
 }
 
 /// The text is typed and sent twice, and the buffer ends the same however it follows the record.
-/// Two bits of `schedule` say for each event whether the buffer misses it, loses an edit, takes one, or catches up.
+/// A digit of `schedule` says for each event whether the buffer misses it, loses an edit, takes one, or catches up;
+/// or, as Neovim can, reports an edit in two parts, so that a plan is made and lost in between.
 pub fn lagging_buffer(text: &str, schedule: u64) {
     let play = |mut schedule: u64, typed_on: &str| {
         let (mut state, mut mirror, mut buffer) = (State::default(), Mirror::default(), "## You\n\n".to_owned());
@@ -143,24 +144,33 @@ pub fn lagging_buffer(text: &str, schedule: u64) {
             buffer += text;
             let events = turn(mirror.draft(&buffer, &view(&state)), call);
             buffer += typed_on;
+            let mut late = None;
             for event in events {
                 state.apply(event);
-                match schedule % 4 {
+                if let Some(whole) = late.take() {
+                    mirror.plan(&std::mem::replace(&mut buffer, whole), &view(&state), false);
+                }
+                match schedule % 5 {
                     0 => {}
                     1 => drop(mirror.plan(&buffer, &view(&state), false)),
                     2 => buffer = Edit::apply(&buffer, &mirror.plan(&buffer, &view(&state), false)),
+                    3 => {
+                        let edits = mirror.plan(&buffer, &view(&state), false);
+                        late = Some(Edit::apply(&buffer, &edits));
+                        buffer = Edit::apply(&buffer, edits.iter().skip(1));
+                    }
                     _ => buffer = settle(&mut mirror, &state, buffer),
                 }
-                schedule /= 4;
+                schedule /= 5;
             }
-            buffer = settle(&mut mirror, &state, buffer);
+            buffer = settle(&mut mirror, &state, late.unwrap_or(buffer));
             let left = (mirror.draft(&buffer, &view(&state)), mirror.facts(&buffer, &view(&state)).edited.len());
             assert_eq!(left, (typed_on.to_owned(), 0), "{buffer:?}");
         }
         buffer.split_whitespace().collect::<String>()
     };
     for typed_on in ["", "\u{10ffff}"].into_iter().filter(|_| !text.trim().is_empty()) {
-        assert_eq!(play(schedule, typed_on), play(u64::MAX, typed_on));
+        assert_eq!(play(schedule, typed_on), play(5u64.pow(27) - 1, typed_on));
     }
 }
 

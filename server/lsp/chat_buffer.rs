@@ -12,7 +12,7 @@ use std::time::Duration;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tower_lsp_server::ls_types::Uri;
+use tower_lsp_server::ls_types::{TextEdit, Uri};
 
 /// Tokens that arrive within this time share one edit.
 const BATCH: Duration = Duration::from_millis(12);
@@ -49,7 +49,7 @@ impl Session {
     }
 
     async fn mirror(self: &Arc<Self>, uri: &Uri, chat: &Chat, buffer: &Buffer) -> Option<()> {
-        let (mut changes, mut announced, mut failures) = (chat.changes.subscribe(), None, 0);
+        let (mut changes, mut announced) = (chat.changes.subscribe(), None);
         loop {
             changes.mark_unchanged();
             let (document, is_busy) = (self.host.documents.get(uri.as_str())?, chat.is_busy());
@@ -57,18 +57,8 @@ impl Session {
             let edits = chat.mirror.lock().plan(&document.source(MAX_CHAT_BYTES).ok()?.text, &chat.view(), restores);
             let edits = Text { rope: document.rope.clone(), unit: self.editor().unit }.edits(edits);
             drop(document);
-            if !edits.is_empty() && failures < ATTEMPTS {
-                let edit = self.workspace_edit(vec![(uri.clone(), Some(version), edits)], None);
-                let (answer, ()) = tokio::join!(self.client.apply_edit(edit), sleep(BATCH));
-                // An editor that ignores versions would apply a second copy, so for it there is no giving up on the first.
-                let may_repeat = self.editor().has_versioned_edits || !answer.is_ok_and(|answer| answer.applied);
-                let has_changed = timeout(
-                    if may_repeat { CONFIRMATION } else { Duration::MAX },
-                    self.next_version(uri, version, buffer),
-                )
-                .await
-                .is_ok();
-                failures = if has_changed { 0 } else { failures + 1 };
+            let is_behind = !edits.is_empty();
+            if is_behind && self.deliver(uri, version, edits, buffer).await {
                 continue;
             }
             buffer.restores.fetch_and(!restores, Ordering::Relaxed);
@@ -80,10 +70,24 @@ impl Session {
             tokio::select! {
                 _ = changes.changed() => {}
                 () = buffer.wakes.notified() => {}
-                () = self.next_version(uri, version, buffer), if failures > 0 => {}
+                () = self.next_version(uri, version, buffer), if is_behind => {}
             }
-            failures = 0;
         }
+    }
+
+    /// Returns whether the buffer has changed. Each attempt is the same edit, since an earlier one may yet land.
+    async fn deliver(&self, uri: &Uri, version: i32, edits: Vec<TextEdit>, buffer: &Buffer) -> bool {
+        let edit = self.workspace_edit(vec![(uri.clone(), Some(version), edits)], None);
+        for _ in 0..ATTEMPTS {
+            let (answer, ()) = tokio::join!(self.client.apply_edit(edit.clone()), sleep(BATCH));
+            // An editor that ignores versions would apply a second copy, so for it there is no giving up on the first.
+            let may_repeat = self.editor().has_versioned_edits || !answer.is_ok_and(|answer| answer.applied);
+            let patience = if may_repeat { CONFIRMATION } else { Duration::MAX };
+            if timeout(patience, self.next_version(uri, version, buffer)).await.is_ok() {
+                return true;
+            }
+        }
+        false
     }
 
     async fn next_version(&self, uri: &Uri, old: i32, buffer: &Buffer) {

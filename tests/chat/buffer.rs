@@ -46,6 +46,30 @@ fn typing_during_a_stream_loses_nothing_and_doubles_nothing() {
 }
 
 #[test]
+fn an_edit_whose_change_is_reported_late_is_not_doubled() {
+    let (scene, (stream, reply)) = (Scene::new(), Reply::open());
+    scene.send("Talk.", [reply]);
+    for word in ["Start", " now"] {
+        stream.send(Reply::words(word)).unwrap();
+        scene.editor.until(&scene.uri, word);
+    }
+    // Once the user has typed in the reply, its text no longer shows how much of it has arrived.
+    scene.editor.replace(&scene.uri, "tart", "-tart");
+    scene.editor.request("toolset/list", json!({}));
+    scene.editor.state.lock().held = Some(Vec::new());
+    stream.send(Reply::words(" one")).unwrap();
+    scene.editor.until(&scene.uri, "one");
+    let edits =
+        || scene.editor.state.lock().heard.iter().filter(|message| message["method"] == "workspace/applyEdit").count();
+    stream.send(Reply::words(" two")).unwrap();
+    let before = edits();
+    eventually("another attempt", || (edits() > before).then_some(()));
+    scene.editor.state.lock().release();
+    stream.send(Reply::end("stop")).unwrap();
+    assert_has(&scene.idle("**Used:**"), "\nS-tart now one two\n");
+}
+
+#[test]
 fn a_buffer_that_closes_in_mid_stream_catches_up_when_it_opens() {
     let (scene, (stream, reply)) = (Scene::new(), Reply::open());
     scene.send("Talk.", [reply]);

@@ -27,6 +27,8 @@ pub struct State {
     /// Neovim says that it applied an edit which it skipped as stale.
     pub lies: bool,
     pub counts_bytes: bool,
+    /// While this is set, changes are kept back, as by an editor that is slow to report them.
+    pub held: Option<Vec<Value>>,
 }
 
 pub struct Editor {
@@ -82,7 +84,15 @@ impl State {
             text.replace_range(range.clone(), new);
         }
         self.buffers.insert(uri.into(), (version + 1, text));
-        self.send(json!({ "method": "textDocument/didChange", "params": { "textDocument": { "uri": uri, "version": version + 1 }, "contentChanges": changes } }));
+        let change = json!({ "method": "textDocument/didChange", "params": { "textDocument": { "uri": uri, "version": version + 1 }, "contentChanges": changes } });
+        match &mut self.held {
+            Some(held) => held.push(change),
+            None => self.send(change),
+        }
+    }
+
+    pub fn release(&mut self) {
+        self.held.take().into_iter().flatten().for_each(|change| self.send(change));
     }
 
     pub fn apply(&mut self, edit: &Value) -> bool {

@@ -13,9 +13,16 @@ use std::sync::Arc;
 
 #[derive(Default)]
 pub struct Mirror {
-    /// By item, the last version of each piece that is known to have reached the buffer.
-    written: HashMap<usize, Arc<Piece>>,
+    /// By item.
+    written: HashMap<usize, Written>,
     in_flight: Vec<Flight>,
+}
+
+/// The last version of a piece that has reached the buffer.
+struct Written {
+    piece: Arc<Piece>,
+    /// Until its text is compared, the section may be from an earlier edit: Neovim reports one edit in several changes.
+    is_compared: bool,
 }
 
 /// A piece that an edit was planned for, with the text that the edit adds and how often its section had that before.
@@ -31,7 +38,7 @@ impl Mirror {
     }
 
     fn is_settled(&self, piece: &Arc<Piece>) -> bool {
-        self.written.get(&piece.item).is_some_and(|written| Arc::ptr_eq(written, piece))
+        self.written.get(&piece.item).is_some_and(|written| written.is_compared && Arc::ptr_eq(&written.piece, piece))
     }
 
     /// The edits that are due. The user's text stays, unless `restores` asks for the past to be put back.
@@ -93,7 +100,7 @@ impl Mirror {
             .collect();
         for Flight { piece, added, count } in std::mem::take(&mut self.in_flight) {
             if bodies.get(&piece.item).is_some_and(|body| added.is_empty() || occurrences(body, &added) > count) {
-                self.written.insert(piece.item, piece);
+                self.written.insert(piece.item, Written { piece, is_compared: false });
             }
         }
     }
@@ -123,7 +130,9 @@ impl Mirror {
             _ => self.addition(text, section, piece),
         };
         match &of_body {
-            None if of_heading.is_none() => _ = self.written.insert(piece.item, piece.clone()),
+            None if of_heading.is_none() => {
+                self.written.insert(piece.item, Written { piece: piece.clone(), is_compared: true });
+            }
             Some(edit) if section.kind == Kind::Assistant && !edit.text.trim().is_empty() => {
                 self.in_flight.push(Flight {
                     piece: piece.clone(),
@@ -143,7 +152,7 @@ impl Mirror {
             let result = timeline::result(&piece.body, whole).filter(|_| timeline::result(text, section).is_none())?;
             return Some(Edit::insert(section.body.end, format!("\n{}", result.slice(&piece.body))));
         }
-        let old = &self.written.get(&piece.item)?.body;
+        let old = &self.written.get(&piece.item)?.piece.body;
         let kept = Edit::between(0, old, &piece.body)?.span.start;
         let outdated = if section.body.slice(text).ends_with(&old[kept..]) { old.len() - kept } else { 0 };
         let tail = Span::new(section.body.end - outdated, section.body.end);
