@@ -85,6 +85,7 @@ end
 tests["stop ends a reply"] = function(world)
   world:open_chat()
   scenes.ask(world, "Count."):say("One, two")
+  world:holds("One, two")
   world:sees("\\s Stop")
   world:keys("\\s")
   world:sees("<CR> Send")
