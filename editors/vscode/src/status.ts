@@ -18,6 +18,7 @@ interface Status {
 export function showStatus(server: Server, inventory: Inventory): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
   item.name = "Toolset";
+  let isShown = false;
   const update = (): void => {
     const { text, tooltip, command, severity } = status(server, inventory);
     // Setting a command anew voids the old one, and with it a click that is under way.
@@ -28,7 +29,10 @@ export function showStatus(server: Server, inventory: Inventory): vscode.Disposa
     item.tooltip = tooltip;
     item.backgroundColor = severity && new vscode.ThemeColor(`statusBarItem.${severity}Background`);
     const document = vscode.window.activeTextEditor?.document;
-    if (inventory.listings.length > 0 || (document && vscode.languages.match(DOCUMENTS, document))) {
+    const isInUse = inventory.listings.length > 0 || (!!document && vscode.languages.match(DOCUMENTS, document) > 0);
+    // A server that has stopped lists nothing, and that is when the item is needed.
+    isShown = isInUse || (isShown && server.state !== State.Running);
+    if (isShown) {
       item.show();
     } else {
       item.hide();

@@ -50,6 +50,9 @@ test("VS Code's agent is offered each tool set, and gets its tools", async (code
   await code.choice("@onikisu//jira").click();
   await code.choice("Start Server").click();
   await code.output.filter({ hasText: /Discovered\s1\stools/ }).waitFor();
+  // Left open, the panel would take the focus when this server goes away.
+  await code.press("Control+j");
+  await code.page.locator(".part.panel").waitFor({ state: "hidden" });
 });
 
 test("a changed repository asks for trust in a dialog that shows the whole question", async (code, world) => {
@@ -79,4 +82,6 @@ test("a missing binary is explained, and the server comes back", async (code, wo
   await code.notifications.getByText("neither in this extension nor on PATH").waitFor();
   await code.command("Toolset: Show Logs");
   await code.output.filter({ hasText: "neither" }).first().waitFor();
+  await code.closeAll();
+  await code.status.getByText("stopped").waitFor();
 });
