@@ -9,7 +9,7 @@ mod providers;
 mod review;
 mod terminal;
 
-use crate::support::{Editor, Engine, Home, Model, Reply, eventually};
+use crate::support::{Editor, Engine, Home, Model, Reply, eventually, path};
 use serde_json::{Value, json};
 
 const SCRAP: (&str, &str) = ("Harbor_ScrapBoat", r#"{"name": "boats/9"}"#);
@@ -37,10 +37,6 @@ pub fn stage() -> (Engine, Model, Home) {
     ]);
     home.write(".sgpt/t.toolset", json!({ "engine_service": "harbor", "tool_sets": entries }).to_string());
     (engine, model, home)
-}
-
-fn path(uri: &str) -> std::path::PathBuf {
-    url::Url::parse(uri).unwrap().to_file_path().unwrap()
 }
 
 /// Starts a chat from the code action on a file, and opens it as the server asks.

@@ -64,13 +64,7 @@ fn the_shell_completes_selectors_without_dialling() {
     let tab = "COMP_LINE='toolset call //a:d' COMP_POINT=18; _toolset_whole_words toolset d; echo $COMPREPLY";
     let mut bash = std::process::Command::new("/bin/bash");
     bash.args(["-c", &(script + tab)]).env_clear().env("HOME", &home.root).current_dir(home.path(""));
-    assert_eq!(
-        bash.env("PATH", std::path::Path::new(env!("CARGO_BIN_EXE_toolset")).parent().unwrap())
-            .output()
-            .unwrap()
-            .stdout,
-        b"deep\n"
-    );
+    assert_eq!(bash.env("PATH", home.environment().program.parent().unwrap()).output().unwrap().stdout, b"deep\n");
     home.set("TOOLSET_COMPLETE", "fish");
     assert_eq!(home.run(&["--", "toolset", "call", "//"]).out, "//top\n//a:deep\n");
     assert_eq!(home.run(&["--", "toolset", "chat", "--tool", "t"]).out, "top\n");

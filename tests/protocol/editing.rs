@@ -1,6 +1,6 @@
 use super::{TOOLSET, harbor};
-use crate::support::{Editor, Home, assert_has, eventually, list, strings, toolset};
-use serde_json::{Value, json};
+use crate::support::{Editor, Home, assert_has, eventually, list, path, strings, toolset};
+use serde_json::json;
 
 #[test]
 fn columns_are_utf16_unless_utf8_is_offered() {
@@ -119,9 +119,9 @@ fn authoring_through_the_protocol() {
     let uri = editor.open(TOOLSET);
     editor.expect(&uri, &["streaming-method"]);
     let printed = editor.request("textDocument/definition", editor.at(&uri, "GetB"));
-    let path = url::Url::parse(printed["uri"].as_str().unwrap()).unwrap().to_file_path().unwrap();
-    assert!(path.metadata().unwrap().permissions().readonly());
-    let line = std::fs::read_to_string(path)
+    let proto = path(printed["uri"].as_str().unwrap());
+    assert!(proto.metadata().unwrap().permissions().readonly());
+    let line = std::fs::read_to_string(proto)
         .unwrap()
         .lines()
         .nth(printed["range"]["start"]["line"].as_u64().unwrap() as usize)
@@ -130,11 +130,8 @@ fn authoring_through_the_protocol() {
     assert_eq!(line, "  rpc GetBoat(GetBoatRequest) returns (Boat) { option idempotency_level = NO_SIDE_EFFECTS; }");
 
     editor.act(&uri, "{", "Show what the model sees");
-    let page = url::Url::parse(editor.hears("window/showDocument", "tools.md")["uri"].as_str().unwrap()).unwrap();
-    assert_has(
-        &std::fs::read_to_string(page.to_file_path().unwrap()).unwrap(),
-        "| `Harbor_GetBoat` | runs unasked | on discovery |",
-    );
+    let page = path(editor.hears("window/showDocument", "tools.md")["uri"].as_str().unwrap());
+    assert_has(&std::fs::read_to_string(page).unwrap(), "| `Harbor_GetBoat` | runs unasked | on discovery |");
     assert_eq!(
         list(&editor.request(
             "textDocument/formatting",
@@ -173,9 +170,9 @@ fn a_rename_edits_the_open_buffer_of_a_nested_role_and_names_a_closed_one_by_its
     rename["newName"] = "u".into();
     let edit = editor.request("textDocument/rename", rename);
     let changes = list(&edit["documentChanges"]);
-    let path = |change: &Value| url::Url::parse(change["textDocument"]["uri"].as_str()?).ok()?.to_file_path().ok();
-    let (on_disk, in_editor): (Vec<_>, Vec<_>) =
-        changes.iter().partition(|change| path(change) == Some(closed.clone()));
+    let (on_disk, in_editor): (Vec<_>, Vec<_>) = changes
+        .iter()
+        .partition(|change| change["textDocument"]["uri"].as_str().is_some_and(|uri| path(uri) == closed));
     assert_eq!((on_disk.len(), in_editor.len()), (1, 2), "{edit}");
     assert!(editor.state.lock().apply(&json!({ "documentChanges": in_editor })));
     assert_eq!(editor.text(&role), "@alias(\"unsaved\")\n@tool(\"//u\")\n");

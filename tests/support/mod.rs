@@ -43,6 +43,10 @@ pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
 }
 
+pub fn path(uri: &str) -> std::path::PathBuf {
+    url::Url::parse(uri).unwrap().to_file_path().unwrap()
+}
+
 pub fn list(value: &serde_json::Value) -> &[serde_json::Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
